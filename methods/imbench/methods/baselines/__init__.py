@@ -1,0 +1,1 @@
+"""The oversamplers that the papers compare against."""

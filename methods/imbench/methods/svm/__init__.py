@@ -1,0 +1,1 @@
+"""DP-SVM and the support vector machines that its paper compares against."""
