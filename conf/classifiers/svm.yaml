@@ -1,0 +1,6 @@
+svm:
+  label: SVM
+  estimator: {_target_: sklearn.svm.SVC, kernel: rbf}
+  grid:
+    C: [0.1, 1, 10, 100]
+    gamma: [0.1, 1, 10]

@@ -1,0 +1,248 @@
+"""Grow an unpruned C4.5 tree from columns that are sorted once."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from scipy.special import xlogy
+
+from imbench.methods.c45.tree import EPSILON, LEAF, Tree
+
+# C4.5 does not cut between values that are closer than this...
+RESOLUTION = 1e-5
+# ...which would blind it to a feature on a tiny scale, so past this share of hidden gaps we do.
+MOST_HIDDEN_GAPS = 0.75
+
+
+class TrainingSet(NamedTuple):
+    """Training rows, laid out so that any number of trees can be grown from them."""
+
+    columns: np.ndarray  # (features, rows)
+    order: np.ndarray  # per feature, the rows by rising value
+    sorted_columns: np.ndarray
+    resolution: np.ndarray  # per feature, the widest gap that takes no cut
+    labels: np.ndarray
+    weights: np.ndarray
+    n_classes: int
+
+
+def prepare(X: np.ndarray, labels: np.ndarray, weights: np.ndarray, n_classes: int) -> TrainingSet:
+    """Sort the columns. Labels count from 0 and weights are positive."""
+    columns = np.array(X.T, dtype=np.float64, order="C")
+    sorted_columns = np.sort(columns, axis=1)
+    below, above = sorted_columns[:, :-1], sorted_columns[:, 1:]
+    gaps = np.count_nonzero(below < above, axis=1)
+    hidden = gaps - np.count_nonzero(below + RESOLUTION < above, axis=1)
+    return TrainingSet(
+        columns,
+        np.argsort(columns, axis=1).astype(np.uint32),
+        sorted_columns,
+        np.where(hidden > MOST_HIDDEN_GAPS * gaps, 0.0, RESOLUTION),
+        labels.astype(np.uint32),
+        np.array(weights, dtype=np.float64),
+        n_classes,
+    )
+
+
+def grow(training: TrainingSet, min_leaf: float) -> Tree:
+    """The full tree, less the subtrees that put no training row right."""
+    n_features, n_rows = training.columns.shape
+    counts = np.arange(n_rows + 1.0 if (training.weights == 1).all() else 0.0)
+    feature, left, start, stop = np.zeros((4, 2 * n_rows), dtype=np.int64)
+    threshold, leaf_errors, tree_errors = np.zeros((3, 2 * n_rows))
+    n_nodes = _grow(
+        training.columns,
+        training.order.copy(),
+        training.sorted_columns,
+        training.resolution,
+        training.labels,
+        training.weights,
+        float(min_leaf),
+        xlogy(counts, counts),
+        (feature, left, start, stop),
+        (threshold, leaf_errors, tree_errors),
+        np.empty((2, training.n_classes)),
+        np.empty((2, n_features)),
+        np.empty(n_features, dtype=np.int64),
+        np.empty((2, n_rows), dtype=np.uint32),
+    )
+    useless = tree_errors[:n_nodes] >= leaf_errors[:n_nodes] - 1e-3
+    return Tree(
+        np.where(useless, LEAF, feature[:n_nodes]),
+        threshold[:n_nodes].copy(),
+        left[:n_nodes].copy(),
+        np.zeros((n_nodes, training.n_classes)),
+    )
+
+
+@njit(cache=True, error_model="numpy")
+def _xlogx(weight: float, table: np.ndarray) -> float:
+    """Unweighted rows have whole counts, for which a table replaces the logarithm."""
+    if len(table):
+        return table[np.uint32(weight)]
+    return weight * math.log(weight) if weight > 0 else 0.0
+
+
+@njit(cache=True, error_model="numpy")
+def _best_cut(
+    values: np.ndarray,
+    rows: np.ndarray,
+    resolution: float,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    class_weights: np.ndarray,
+    total: float,
+    min_side: float,
+    table: np.ndarray,
+) -> tuple[float, float, int]:
+    """One feature's best cut: its gain in bits, its gain ratio and the rows to its left."""
+    whole, passed = class_weights[0], class_weights[1]
+    for label in range(len(passed)):
+        passed[label] = 0.0
+    parent = _xlogx(total, table)
+    to_bits = 1 / (total * math.log(2))
+    margin = EPSILON / to_bits
+    best = best_split_entropy = left = class_terms = 0.0
+    n_cuts = best_size = 0
+    value = values[rows[0]]
+    for size in range(1, len(rows)):
+        row = rows[np.uint32(size - 1)]
+        label, weight = labels[row], weights[row]
+        before = passed[label]
+        passed[label] = before + weight
+        rest = whole[label] - before
+        class_terms += (_xlogx(before + weight, table) - _xlogx(before, table)) + (
+            _xlogx(rest - weight, table) - _xlogx(rest, table)
+        )
+        left += weight
+        previous, value = value, values[rows[np.uint32(size)]]
+        split_entropy = parent - _xlogx(left, table) - _xlogx(total - left, table)
+        allowed = (previous + resolution < value) & (left > min_side) & (total - left > min_side)
+        n_cuts += allowed
+        if split_entropy + class_terms > best + margin and allowed:
+            best, best_split_entropy, best_size = split_entropy + class_terms, split_entropy, size
+    if best_size == 0:
+        return 0.0, 0.0, 0
+    # Release 8 charges a numeric feature for the bits that name one of its cuts.
+    gain = (best - math.log(n_cuts)) * to_bits
+    return gain, gain / (best_split_entropy * to_bits), best_size
+
+
+@njit(cache=True, error_model="numpy")
+def _choose_feature(gains: np.ndarray, ratios: np.ndarray) -> int:
+    """The best gain ratio among the features of at least average gain."""
+    total, useful = 0.0, 0
+    for feature in range(len(gains)):
+        if gains[feature] >= EPSILON:
+            total += gains[feature]
+            useful += 1
+    chosen, best = LEAF, 0.0
+    for feature in range(len(gains)):
+        gain = gains[feature]
+        if gain >= EPSILON and gain >= total / useful - 1e-3 and ratios[feature] > best + EPSILON:
+            chosen, best = feature, ratios[feature]
+    return chosen
+
+
+@njit(cache=True, error_model="numpy")
+def _threshold(sorted_values: np.ndarray, below: float, above: float, slack: float) -> float:
+    """The largest value of the whole training set that is not past the middle of the gap."""
+    middle = below / 2 + above / 2 + slack
+    if not below <= middle < above:
+        middle = below
+    low, high = 0, len(sorted_values)
+    while high - low > 1:
+        probe = (low + high) >> 1
+        if sorted_values[probe] <= middle:
+            low = probe
+        else:
+            high = probe
+    return sorted_values[low] + slack
+
+
+@njit(cache=True, error_model="numpy")
+def _partition(rows: np.ndarray, goes_left: np.ndarray, spare: np.ndarray) -> None:
+    """Move the left child's rows to the front; both sides stay sorted."""
+    n_left = n_right = 0
+    for place in range(len(rows)):
+        row = rows[place]
+        rows[np.uint32(n_left)] = spare[np.uint32(n_right)] = row
+        n_left += goes_left[row]
+        n_right += 1 - goes_left[row]
+    for place in range(n_right):
+        rows[np.uint32(n_left + place)] = spare[place]
+
+
+@njit(cache=True, error_model="numpy")
+def _grow(
+    columns: np.ndarray,
+    order: np.ndarray,
+    sorted_columns: np.ndarray,
+    resolution: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    min_leaf: float,
+    table: np.ndarray,
+    node_integers: tuple[np.ndarray, ...],
+    node_floats: tuple[np.ndarray, ...],
+    class_weights: np.ndarray,
+    merits: np.ndarray,
+    sizes: np.ndarray,
+    row_scratch: np.ndarray,
+) -> int:
+    """Fill the node arrays, level by level, and return the number of nodes."""
+    feature, left, start, stop = node_integers
+    threshold, leaf_errors, tree_errors = node_floats
+    n_features, n_rows = columns.shape
+    whole, goes_left = class_weights[0], row_scratch[0]
+    stop[0] = n_rows
+    node, n_nodes = 0, 1
+    while node < n_nodes:
+        first, last = start[node], stop[node]
+        for label in range(len(whole)):
+            whole[label] = 0.0
+        total = largest = 0.0
+        for place in range(first, last):
+            row = order[0, place]
+            whole[labels[row]] += weights[row]
+            total += weights[row]
+            largest = max(largest, whole[labels[row]])
+        leaf_errors[node] = total - largest
+
+        chosen = LEAF
+        if total - largest >= EPSILON and total >= 2 * min_leaf - EPSILON:
+            min_side = 0.1 * total / len(whole)
+            min_side = (
+                min_leaf if min_side < min_leaf + EPSILON else min(min_side, 25.0)
+            ) - EPSILON
+            for f in range(n_features):
+                merits[0, f], merits[1, f], sizes[f] = _best_cut(
+                    columns[f], order[f][first:last], resolution[f],
+                    labels, weights, class_weights, total, min_side, table,
+                )  # fmt: skip
+            chosen = _choose_feature(merits[0], merits[1])
+        feature[node] = chosen
+
+        if chosen != LEAF:
+            cut, values, rows = first + sizes[chosen], columns[chosen], order[chosen]
+            threshold[node] = _threshold(
+                sorted_columns[chosen], values[rows[cut - 1]], values[rows[cut]],
+                resolution[chosen] / 10,
+            )  # fmt: skip
+            for place in range(first, last):
+                goes_left[rows[place]] = place < cut
+            for f in range(n_features):
+                _partition(order[f][first:last], goes_left, row_scratch[1])
+            left[node] = n_nodes
+            start[n_nodes], stop[n_nodes] = first, cut
+            start[n_nodes + 1], stop[n_nodes + 1] = cut, last
+            n_nodes += 2
+        node += 1
+
+    for node in range(n_nodes - 1, -1, -1):
+        if feature[node] == LEAF:
+            tree_errors[node] = leaf_errors[node]
+        else:
+            tree_errors[node] = tree_errors[left[node]] + tree_errors[left[node] + 1]
+    return n_nodes

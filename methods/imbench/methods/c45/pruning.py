@@ -1,0 +1,139 @@
+"""C4.5's error-based pruning, with subtree raising."""
+
+import math
+
+import numpy as np
+from numba import njit
+from scipy.special import ndtri
+
+from imbench.methods.c45.growing import TrainingSet
+from imbench.methods.c45.tree import EPSILON, LEAF, Tree
+
+# The simpler tree wins unless it is expected to make this many more errors.
+ALLOWANCE = 0.1 + EPSILON
+
+
+def prune(grown: Tree, training: TrainingSet, confidence: float) -> Tree:
+    """A pruned copy of the tree, with the class weights of its nodes."""
+    tree = Tree(*(array.copy() for array in grown))
+    n_nodes = len(tree.feature)
+    _prune(
+        *tree,
+        training.columns,
+        training.labels,
+        training.weights,
+        float(confidence),
+        float(-ndtri(confidence)),
+        np.arange(len(training.labels)),
+        np.zeros((5, n_nodes), dtype=np.int64),
+        np.zeros(n_nodes),
+        np.zeros_like(tree.class_weights),
+    )
+    return tree
+
+
+@njit(cache=True, error_model="numpy")
+def expected_errors(class_weights: np.ndarray, confidence: float, z: float) -> float:
+    """A leaf's weight times the upper confidence limit of its error rate."""
+    total = largest = 0.0
+    for label in range(len(class_weights)):
+        total += class_weights[label]
+        largest = max(largest, class_weights[label])
+    if total < EPSILON:
+        return 0.0
+    errors = total - largest
+    # The normal approximation, corrected for continuity, holds from one error up.
+    counted = max(errors, 1.0)
+    if counted + 0.5 >= total:
+        limit = max(total, counted)
+    else:
+        rate = (counted + 0.5) / total
+        spread = z * math.sqrt(rate * (1 - rate) / total + z * z / (4 * total * total))
+        limit = total * (rate + z * z / (2 * total) + spread) / (1 + z * z / total)
+    if errors >= 1:
+        return limit
+    # With no error the binomial limit is exact; between none and one, interpolate.
+    flawless = total * (1 - confidence ** (1 / total))
+    return flawless + errors * (limit - flawless)
+
+
+@njit(cache=True, error_model="numpy")
+def _prune(
+    feature: np.ndarray,
+    threshold: np.ndarray,
+    left: np.ndarray,
+    class_weights: np.ndarray,
+    columns: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+    confidence: float,
+    z: float,
+    rows: np.ndarray,
+    node_scratch: np.ndarray,
+    estimate: np.ndarray,
+    raised_weights: np.ndarray,
+) -> None:
+    """Prune in place, children first. On the stack, ~node means that its children are done."""
+    start, stop, stack = node_scratch[0], node_scratch[1], node_scratch[2]
+    touched, is_touched = node_scratch[3], node_scratch[4]
+    n_classes = class_weights.shape[1]
+    stop[0] = len(rows)
+    height = 1
+    while height:
+        height -= 1
+        node = stack[height]
+        if node >= 0:
+            # Send the node's rows down: raising may have brought it more than it was grown on.
+            for label in range(n_classes):
+                class_weights[node, label] = 0.0
+            for place in range(start[node], stop[node]):
+                class_weights[node, labels[rows[place]]] += weights[rows[place]]
+            estimate[node] = expected_errors(class_weights[node], confidence, z)
+            if feature[node] != LEAF:
+                cut, child = start[node], left[node]
+                for place in range(start[node], stop[node]):
+                    row = rows[place]
+                    if columns[feature[node], row] <= threshold[node]:
+                        rows[place], rows[cut] = rows[cut], row
+                        cut += 1
+                start[child], stop[child] = start[node], cut
+                start[child + 1], stop[child + 1] = cut, stop[node]
+                stack[height], stack[height + 1], stack[height + 2] = ~node, child, child + 1
+                height += 3
+            continue
+
+        node = ~node
+        child = left[node]
+        lead = 0.0
+        for label in range(n_classes):
+            lead += class_weights[child, label] - class_weights[child + 1, label]
+        large, small = (child, child + 1) if lead >= EPSILON else (child + 1, child)
+
+        # Raising changes only those leaves of the large branch that the small one's rows reach.
+        n_touched = 0
+        for place in range(start[small], stop[small]):
+            row, leaf = rows[place], large
+            while feature[leaf] != LEAF:
+                leaf = left[leaf] + (columns[feature[leaf], row] > threshold[leaf])
+            if not is_touched[leaf]:
+                is_touched[leaf], touched[n_touched] = 1, leaf
+                n_touched += 1
+                for label in range(n_classes):
+                    raised_weights[leaf, label] = class_weights[leaf, label]
+            raised_weights[leaf, labels[row]] += weights[row]
+        as_raised = estimate[large]
+        for place in range(n_touched):
+            leaf = touched[place]
+            is_touched[leaf] = 0
+            as_raised += expected_errors(raised_weights[leaf], confidence, z) - estimate[leaf]
+
+        as_leaf, as_tree = estimate[node], estimate[child] + estimate[child + 1]
+        if as_leaf < as_tree + ALLOWANCE and as_leaf < as_raised + ALLOWANCE:
+            feature[node] = LEAF
+        elif as_raised < as_tree + ALLOWANCE:
+            feature[node], threshold[node] = feature[large], threshold[large]
+            left[node] = left[large]
+            stack[height] = node
+            height += 1
+        else:
+            estimate[node] = as_tree

@@ -1,0 +1,51 @@
+"""A binary tree in flat arrays, and how rows find their leaves."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+# The kernels of growing.py and pruning.py freeze these two when they are compiled.
+LEAF = -1
+EPSILON = 1e-6  # gains and weights that are closer than this count as equal
+
+
+class Tree(NamedTuple):
+    """Node 0 is the root. Pruning leaves nodes behind that it no longer reaches."""
+
+    feature: np.ndarray  # LEAF at a leaf
+    threshold: np.ndarray  # values up to this one go left
+    left: np.ndarray  # the right child is the next node
+    class_weights: np.ndarray  # (nodes, classes), filled in by pruning
+
+    def leaf_weights(self, X: np.ndarray) -> np.ndarray:
+        """For each row, the training weight of every class in its leaf."""
+        leaves = np.empty(len(X), dtype=np.int64)
+        # Read-only arrays, as from a memory map, would be compiled for separately.
+        arrays = (np.asarray(X, dtype=np.float64), self.feature, self.threshold, self.left)
+        rows, feature, threshold, left = (np.require(a, requirements="CW") for a in arrays)
+        _descend(rows, feature, threshold, left, leaves)
+        return self.class_weights[leaves]
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """For each row, the heaviest class of its leaf; the first on ties."""
+        return self.leaf_weights(X).argmax(axis=1)
+
+    def count_leaves(self) -> int:
+        """The number of leaves that the root reaches."""
+        reached = [0]
+        for node in reached:
+            if self.feature[node] != LEAF:
+                reached += [self.left[node], self.left[node] + 1]
+        return (len(reached) + 1) // 2
+
+
+@njit(cache=True)
+def _descend(
+    X: np.ndarray, feature: np.ndarray, threshold: np.ndarray, left: np.ndarray, leaves: np.ndarray
+) -> None:
+    for row in range(len(X)):
+        node = 0
+        while feature[node] != LEAF:
+            node = left[node] + (X[row, feature[node]] > threshold[node])
+        leaves[row] = node
