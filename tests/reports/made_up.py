@@ -1,0 +1,89 @@
+"""Result folders with made-up scores."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+
+from imbench.reports import write_results
+from imbench.reports.folder.results import CELL, COUNTS, TIMINGS
+from imbench.reports.metrics import METRICS
+
+
+def entries(names):
+    if isinstance(names, dict):
+        return names
+    return {name: {"label": name.upper()} for name in names}
+
+
+def make_run(
+    datasets=("a", "b", "c"),
+    methods=("none", "smote", "ours"),
+    classifiers=("knn",),
+    seeds=(0, 1),
+    folds=2,
+    score=None,
+    optimistic=False,
+    **config,
+):
+    """A manifest and scores. ``score(cell)`` gives every metric; by default it is random."""
+    axes = {"datasets": datasets, "methods": methods, "classifiers": classifiers}
+    protocol = {
+        "name": "as_published" if optimistic else "default",
+        "optimistic": optimistic,
+        "metric": "gmean",
+        "group_duplicates": False,
+        "split": {"folds": folds, "test_size": None, "stratified": True},
+        "scaler": {"_target_": "sklearn.preprocessing.MinMaxScaler"},
+        "tuning": {"folds": 3},
+    }
+    manifest = {
+        "command": "imbench +experiment=trial",
+        "commit": None,
+        "versions": {"python": "3.11", "scikit-learn": "1.9"},
+        "datasets": {
+            name: {"rows": 10 * i + 50, "features": 4, "positives": 10, "negatives": 10 * i + 40}
+            | {"hash": "0", "notes": []}
+            for i, name in enumerate(datasets)
+        },
+        "config": {"name": "trial", "title": "A trial", "description": None, "focus": None}
+        | {axis: entries(names) for axis, names in axes.items()}
+        | {"seeds": list(seeds), "protocol": protocol, "outputs": {}, "claims": {}}
+        | {"exhibits": {}, "parts": {}, "index": False}
+        | config,
+    }
+    cells = itertools.product(datasets, methods, classifiers, seeds, range(folds))
+    scores = pd.DataFrame(cells, columns=CELL).assign(status="ok", message="")
+    random = np.random.default_rng(0)
+    given = None if score is None else [score(cell) for cell in scores.itertuples()]
+    for metric in METRICS:
+        scores[metric] = random.uniform(0.5, 1, len(scores)) if given is None else given
+    scores["params"] = "{}"
+    scores[COUNTS] = 10
+    scores[TIMINGS] = random.uniform(0.001, 0.1, (len(scores), len(TIMINGS)))
+    return manifest, scores
+
+
+def set_status(scores, where, status, message=""):
+    rows = scores.eval(where)
+    scores.loc[rows, ["status", "message"]] = status, message
+    if status in ("skipped", "failed", "timeout"):
+        scores.loc[rows, list(METRICS)] = np.nan
+
+
+def make_predictions(scores, rows=30):
+    cells = scores.loc[scores["gmean"].notna(), CELL]
+    frame = cells.loc[cells.index.repeat(rows)].reset_index(drop=True)
+    frame["row"] = np.tile(np.arange(rows), len(cells))
+    frame["y"] = (frame["row"] % 3 == 0).astype(int)
+    noise = np.random.default_rng(0).normal(size=len(frame))
+    frame["score"] = (2 * frame["y"] - 1 + noise).round(1)
+    frame["probability"] = 1 / (1 + np.exp(-frame["score"]))
+    frame["predicted"] = (frame["score"] > 0).astype(int)
+    return frame.astype(dict.fromkeys(CELL[:3], "category"))
+
+
+def write(out, manifest, scores, predictions=False, exhibits=None):
+    frame = make_predictions(scores) if predictions else pd.DataFrame()
+    write_results(out, manifest, scores, frame, exhibits or {})
+    return out
