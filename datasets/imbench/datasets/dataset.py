@@ -1,0 +1,69 @@
+"""A binary data set, and the fingerprint of its content."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+Kind = Literal["number", "date", "text"]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Features and 0/1 labels, as yet neither imputed, encoded nor scaled.
+
+    Attributes
+    ----------
+    X : DataFrame
+        Number, boolean, text and date columns. Values may be missing.
+    y : ndarray of int
+        1 for the positive class, 0 for the rest.
+    groups : ndarray of int or None
+        Rows with the same number must stay on one side of a split.
+    notes : tuple of str
+        What was found in the data and what was done about it, in plain words.
+    """
+
+    X: pd.DataFrame
+    y: np.ndarray
+    groups: np.ndarray | None = None
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def content_hash(self) -> str:
+        """A digest of the values in X, y and groups. Column names and storage types play no part."""
+        digest = hashlib.sha256(repr(self.X.shape).encode())
+        for _, column in self.X.items():
+            digest.update(kind_of(column.dtype).encode())
+            digest.update(_canonical_bytes(column))
+        for integers in (self.y, self.groups):
+            if integers is not None:
+                digest.update(np.asarray(integers, dtype="<i8").tobytes())
+        return digest.hexdigest()[:16]
+
+
+def kind_of(dtype: object) -> Kind:
+    """How a column of this type is encoded. Booleans count as numbers."""
+    if pd.api.types.is_numeric_dtype(dtype):
+        return "number"
+    return "date" if pd.api.types.is_datetime64_any_dtype(dtype) else "text"
+
+
+def as_floats(column: pd.Series) -> np.ndarray:
+    """A number or date column as floats, with NaN where missing. Dates are days since 1970."""
+    if kind_of(column.dtype) == "date":
+        column = (column - pd.Timestamp(0, unit="s", tz=column.dt.tz)) / pd.Timedelta(days=1)
+    return column.to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def _canonical_bytes(column: pd.Series) -> bytes:
+    if kind_of(column.dtype) == "text":
+        codes, values = pd.factorize(column)
+        return json.dumps([str(value) for value in values]).encode() + codes.astype("<i8").tobytes()
+    # Adding zero turns -0.0 into 0.0, and NaN has many bit patterns.
+    floats = as_floats(column) + 0.0
+    return np.where(np.isnan(floats), np.nan, floats).astype("<f8").tobytes()
