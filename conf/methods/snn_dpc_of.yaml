@@ -1,0 +1,3 @@
+snn_dpc_of:
+  label: SNN-DPC-OF
+  estimator: {_target_: imbench.methods.SNNDPCOF}

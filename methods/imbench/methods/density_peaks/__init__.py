@@ -1,0 +1,1 @@
+"""Density-peak clustering and the samplers built on it."""

@@ -1,0 +1,276 @@
+"""An exact k-d tree for the searches that density peaks need.
+
+Library trees leave tied distances in no stated order, slow down on duplicate rows, and cannot
+search only among the rows that are denser than the query.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.integer]
+
+# A compile-time constant, so that the distances to a leaf's rows are a few vector instructions.
+LEAF_SIZE = 32
+# Eq. 4 of SNN-DPC is compared as a fourth power of distances, which must stay finite.
+_WIDEST_RANGE = 1e70
+
+
+class Tree:
+    """Euclidean searches over the rows of `X`. Of two rows at one distance, the first is nearer.
+
+    `order` lists the rows so that rows close in space are close in the list.
+    """
+
+    def __init__(self, X: Floats) -> None:
+        self.X = _plain(X)
+        n_rows, n_features = X.shape
+        n_leaves = -(-n_rows // LEAF_SIZE)
+        self.order = np.arange(n_rows)
+        self._spans = np.empty((2 * n_leaves - 1, 2), np.int64)
+        self._boxes = np.empty((2 * n_leaves - 1, 2, n_features))
+        self._leaves = np.zeros((n_leaves, n_features, LEAF_SIZE))
+        _build(self.X, self.order, np.empty(n_rows), self._spans, self._boxes, self._leaves)
+        if np.abs(self._boxes[0]).max() > _WIDEST_RANGE:
+            raise ValueError(
+                f"Values beyond {_WIDEST_RANGE:g} are too large for distances. Scale the features."
+            )
+
+    def neighbours(self, k: int, rows: Indices | None = None) -> tuple[Floats, Indices]:
+        """Distances to and indices of the `k` nearest rows of each of `rows`, itself first."""
+        if rows is None:
+            return self._nearest(self.X, k, np.arange(len(self.X)), self.order)
+        return self._nearest(self.X[rows], k, rows.astype(np.int64), np.arange(len(rows)))
+
+    def nearest(self, points: Floats) -> tuple[Floats, Indices]:
+        """The distance to and index of the row nearest to each outside point."""
+        n = len(points)
+        distances, indices = self._nearest(_plain(points), 1, np.full(n, -1), np.arange(n))
+        return distances[:, 0], indices[:, 0]
+
+    def nearest_outranking(self, rank: Indices, weights: Floats) -> Floats:
+        """For each row i, the least d_ij (w_i + w_j) over rows j of lower rank; inf if none."""
+        costs, _ = self._search(
+            self.X, 1, np.full(len(rank), -1), self.order, rank, rank, weights, weights
+        )
+        return costs[:, 0]
+
+    def squared_distances(self, rows: slice, columns: slice) -> Floats:
+        """Between two stretches of `order`. `columns` starts at a multiple of `LEAF_SIZE`."""
+        leaves = self._leaves[columns.start // LEAF_SIZE : -(-columns.stop // LEAF_SIZE)]
+        tile = np.empty((rows.stop - rows.start, len(leaves) * LEAF_SIZE))
+        _fill_tile(self.X, self.order[rows], leaves, tile)
+        return tile[:, : columns.stop - columns.start]
+
+    def _nearest(
+        self, points: Floats, k: int, own: Indices, visits: Indices
+    ) -> tuple[Floats, Indices]:
+        n, m = len(self.X), len(points)
+        return self._search(
+            points, k, own, visits, np.arange(n), np.full(m, n), np.zeros(n), np.ones(m)
+        )
+
+    def _search(
+        self,
+        points: Floats,
+        k: int,
+        own: Indices,
+        visits: Indices,
+        keys: Indices,
+        key_limits: Indices,
+        weights: Floats,
+        point_weights: Floats,
+    ) -> tuple[Floats, Indices]:
+        keys, weights = keys[self.order].astype(np.float64), weights[self.order]
+        least = np.empty((len(self._spans), 2))
+        _least_per_node(self._spans, keys, weights, least)
+        costs = np.full((len(points), k), np.inf)
+        found = np.full((len(points), k), len(keys), np.int32)
+        _search(
+            (self._spans, self._boxes, self._leaves, least, keys, weights),
+            (points, own, key_limits, point_weights, visits),
+            (np.empty(128, np.int64), np.empty(128), np.empty(LEAF_SIZE)),
+            costs,
+            found,
+        )
+        return np.sqrt(costs, out=costs), found
+
+
+def _plain(X: Floats) -> Floats:
+    """The one array type for which the kernels are compiled."""
+    return np.require(X, np.float64, ["C", "W", "A", "E"])
+
+
+@njit(cache=True)
+def _build(
+    X: Floats, order: Indices, values: Floats, spans: Indices, boxes: Floats, leaves: Floats
+) -> None:
+    """Halve each node's span of leaves across its widest feature. Nodes are in preorder."""
+    spans[0, 0], spans[0, 1] = 0, len(leaves)
+    for node in range(len(spans)):
+        first, last = spans[node, 0], spans[node, 1]
+        start, stop = first * LEAF_SIZE, min(last * LEAF_SIZE, len(X))
+        low, high = boxes[node, 0], boxes[node, 1]
+        for f in range(X.shape[1]):
+            low[f], high[f] = np.inf, -np.inf
+        for i in range(start, stop):
+            row = order[i]
+            for f in range(X.shape[1]):
+                low[f], high[f] = min(low[f], X[row, f]), max(high[f], X[row, f])
+        if last - first == 1:
+            for i in range(start, stop):
+                for f in range(X.shape[1]):
+                    leaves[first, f, i - start] = X[order[i], f]
+            continue
+
+        widest = 0
+        for f in range(X.shape[1]):
+            if high[f] - low[f] > high[widest] - low[widest]:
+                widest = f
+        for i in range(start, stop):
+            values[i] = X[order[i], widest]
+        middle = (first + last) // 2
+        right = node + 2 * (middle - first)
+        spans[node + 1, 0], spans[node + 1, 1] = first, middle
+        spans[right, 0], spans[right, 1] = middle, last
+
+        # Quickselect by (value, row): duplicates split by index, so searches can skip later ones.
+        stop -= 1
+        while start < stop:
+            # A scattered pivot, as sorted and periodic columns defeat any fixed position.
+            pivot = start + (start * 7919 + stop * 104729 + 15485863) % 1000003 % (stop - start)
+            value, row = values[pivot], order[pivot]
+            i, j = start, stop
+            while i <= j:
+                while values[i] < value or (values[i] == value and order[i] < row):
+                    i += 1
+                while values[j] > value or (values[j] == value and order[j] > row):
+                    j -= 1
+                if i <= j:
+                    values[i], values[j] = values[j], values[i]
+                    order[i], order[j] = order[j], order[i]
+                    i, j = i + 1, j - 1
+            if middle * LEAF_SIZE <= j:
+                stop = j
+            elif middle * LEAF_SIZE >= i:
+                start = i
+            else:
+                break
+
+
+@njit(cache=True)
+def _least_per_node(spans: Indices, keys: Floats, weights: Floats, least: Floats) -> None:
+    for node in range(len(spans) - 1, -1, -1):
+        first, last = spans[node, 0], spans[node, 1]
+        key, weight = np.inf, np.inf
+        if last - first == 1:
+            for i in range(first * LEAF_SIZE, min(last * LEAF_SIZE, len(keys))):
+                key, weight = min(key, keys[i]), min(weight, weights[i])
+        else:
+            right = node + 2 * ((last - first) // 2)
+            key = min(least[node + 1, 0], least[right, 0])
+            weight = min(least[node + 1, 1], least[right, 1])
+        least[node, 0], least[node, 1] = key, weight
+
+
+@njit(cache=True, inline="always")
+def _scan_leaf(points: Floats, p: int, leaves: Floats, leaf: int, squares: Floats) -> None:
+    """Squared distances to a leaf's rows, summed in feature order; four features per sweep."""
+    n_features = points.shape[1]
+    for i in range(LEAF_SIZE):
+        squares[i] = 0.0
+    for f in range(0, n_features - 3, 4):
+        a, b, c, d = points[p, f], points[p, f + 1], points[p, f + 2], points[p, f + 3]
+        for i in range(LEAF_SIZE):
+            da, db = leaves[leaf, f, i] - a, leaves[leaf, f + 1, i] - b
+            dc, dd = leaves[leaf, f + 2, i] - c, leaves[leaf, f + 3, i] - d
+            squares[i] = squares[i] + da * da + db * db + dc * dc + dd * dd
+    for f in range(n_features - n_features % 4, n_features):
+        a = points[p, f]
+        for i in range(LEAF_SIZE):
+            da = leaves[leaf, f, i] - a
+            squares[i] += da * da
+
+
+@njit(cache=True)
+def _fill_tile(X: Floats, rows: Indices, leaves: Floats, tile: Floats) -> None:
+    for leaf in range(len(leaves)):
+        for i in range(len(rows)):
+            _scan_leaf(X, rows[i], leaves, leaf, tile[i, leaf * LEAF_SIZE :])
+
+
+@njit(cache=True, inline="always")
+def _replace_worst(
+    costs: Floats, found: Indices, p: int, size: int, cost: float, key: float
+) -> None:
+    """Put (cost, key) in place of the top of the max-heap held in row `p`."""
+    slot, child = 0, 1
+    while child < size:
+        if child + 1 < size:
+            left, right = costs[p, child], costs[p, child + 1]
+            child += (right > left) | ((right == left) & (found[p, child + 1] > found[p, child]))
+        if costs[p, child] < cost or (costs[p, child] == cost and found[p, child] < key):
+            break
+        costs[p, slot], found[p, slot] = costs[p, child], found[p, child]
+        slot, child = child, 2 * child + 1
+    costs[p, slot], found[p, slot] = cost, key
+
+
+@njit(cache=True)
+def _search(tree: tuple, queries: tuple, scratch: tuple, costs: Floats, found: Indices) -> None:
+    """For each point, the rows of least (cost, key) among those with a key below its limit.
+
+    The cost is the square of distance times summed weights. A point's own key comes first.
+    """
+    spans, boxes, leaves, least, keys, weights = tree
+    points, own, key_limits, point_weights, visits = queries
+    stack, bounds, squares = scratch
+    k = costs.shape[1]
+    for p in visits:
+        limit, weight = key_limits[p], point_weights[p]
+        worst, worst_key = np.inf, np.inf
+        stack[0], bounds[0], depth = 0, 0.0, 1
+        if own[p] >= 0:
+            _replace_worst(costs, found, p, k, -1.0, own[p])
+        while depth:
+            depth -= 1
+            node, bound = stack[depth], bounds[depth]
+            key = least[node, 0]
+            if key >= limit or bound > worst or (bound == worst and key > worst_key):
+                continue
+            first, last = spans[node, 0], spans[node, 1]
+            if last - first == 1:
+                _scan_leaf(points, p, leaves, first, squares)
+                start = first * LEAF_SIZE
+                lightest = (weight + least[node, 1]) ** 2
+                for i in range(min(LEAF_SIZE, len(keys) - start)):
+                    if squares[i] * lightest > worst:
+                        continue
+                    cost, key = squares[i] * (weight + weights[start + i]) ** 2, keys[start + i]
+                    worst, worst_key = costs[p, 0], found[p, 0]
+                    better = cost < worst or (cost == worst and key < worst_key)
+                    if better and key < limit and key != own[p]:
+                        _replace_worst(costs, found, p, k, cost, key)
+                worst, worst_key = costs[p, 0], found[p, 0]
+                continue
+
+            near, far = node + 1, node + 2 * ((last - first) // 2)
+            to_near, to_far = 0.0, 0.0
+            for f in range(points.shape[1]):
+                x = points[p, f]
+                to_near += (x - min(max(x, boxes[near, 0, f]), boxes[near, 1, f])) ** 2
+                to_far += (x - min(max(x, boxes[far, 0, f]), boxes[far, 1, f])) ** 2
+            to_near *= (weight + least[near, 1]) ** 2
+            to_far *= (weight + least[far, 1]) ** 2
+            if to_far < to_near or (to_far == to_near and least[far, 0] < least[near, 0]):
+                near, far, to_near, to_far = far, near, to_far, to_near
+            stack[depth], bounds[depth] = far, to_far
+            stack[depth + 1], bounds[depth + 1] = near, to_near
+            depth += 2
+
+        for size in range(k - 1, 0, -1):
+            cost, last_key = costs[p, size], found[p, size]
+            costs[p, size], found[p, size] = costs[p, 0], found[p, 0]
+            _replace_worst(costs, found, p, size, cost, last_key)
+        costs[p, 0] = max(costs[p, 0], 0.0)
