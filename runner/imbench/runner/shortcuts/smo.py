@@ -1,0 +1,398 @@
+"""An RBF support vector solver that ends on the very numbers of scikit-learn's SVC.
+
+SVC stops short of the optimum, so another route to it would flip rows near the boundary. This one
+takes the same steps (second-order pair selection and shrinking: Fan, Chen and Lin, JMLR 6, 2005;
+Chang and Lin, ACM TIST 2, 2011) with the same rounding and tie-breaks, and gains its speed from
+loops that vectorise and from kernel rows that outlive one fit. Reordering any sum breaks that.
+
+A row's coefficient is its sign times its alpha, and its residual is its sign less the kernel
+expansion at that row. A step raises one coefficient and lowers another by as much.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit, types
+from numba.extending import intrinsic
+
+# The rows of the state. A bar is infinite where the coefficient cannot move that way, else 0.
+COEFFICIENT, RESIDUAL, FLOOR, CEILING, RISE_BAR, FALL_BAR = range(6)
+LEAST_CURVATURE = 1e-12
+SHRINK_EVERY = 1000
+EXP_SERIES = tuple(1 / math.factorial(power) for power in range(10, -1, -1))
+EXP_ERROR = 5e-13
+ROUNDING = float(np.finfo(np.float64).eps)
+NO_ROW = -1
+# Room for the active part of the rows in use; small, to stay in the processor's cache.
+PACKED_ENTRIES = 2**19
+
+# For kernels that allocate nothing: counting references would be much of a small step.
+_lean_njit = njit(cache=True, error_model="numpy", _nrt=False)
+
+
+class Kernel(NamedTuple):
+    """Single-precision kernel rows for one gamma, made when first needed."""
+
+    X: np.ndarray
+    columns: np.ndarray  # X.T, contiguous
+    norms: np.ndarray  # squared
+    products: np.ndarray  # X @ X.T, or no rows to compute them as needed
+    gamma: float
+    error: float  # bounds the relative error of a quickly computed entry
+    rows: np.ndarray  # (slots, rows of X)
+    slot_of: np.ndarray
+    owner_of: np.ndarray  # per slot; one more entry holds the slot that was filled last
+
+
+def solve(
+    kernel: Kernel, signs: np.ndarray, costs: np.ndarray, tol: float
+) -> tuple[np.ndarray, float]:
+    """The coefficients and the offset. Rows of sign +1 come first, as in SVC."""
+    n_rows = len(signs)
+    # One column per row, in working order: shrinking moves settled rows to the end.
+    state = np.zeros((6, n_rows))
+    coefficient, residual, floor, ceiling, rise_bar, fall_bar = state
+    residual[:] = signs
+    floor[:], ceiling[:] = np.minimum(signs * costs, 0), np.maximum(signs * costs, 0)
+    rise_bar[:], fall_bar[:] = np.where(signs > 0, 0, np.inf), np.where(signs < 0, 0, np.inf)
+    order = np.arange(n_rows, dtype=np.uint32)
+    _optimise(
+        kernel,
+        state,
+        order,
+        float(tol),
+        signs,
+        np.zeros(n_rows),
+        np.zeros(n_rows, dtype=np.float32),
+        np.empty(n_rows, dtype=np.int32),
+        np.empty(max(PACKED_ENTRIES, 2 * n_rows), dtype=np.float32),
+        np.empty(n_rows + 1, dtype=np.int64),
+    )
+    free = residual[(rise_bar == 0) & (fall_bar == 0)]
+    if len(free):
+        offset = free.cumsum()[-1] / len(free)
+    else:
+        offset = (residual[rise_bar == 0].max() + residual[fall_bar == 0].min()) / 2
+    coefficients = np.empty(n_rows)
+    coefficients[order] = coefficient
+    return coefficients, float(offset)
+
+
+@intrinsic
+def _use_widest_vectors(typing_context: Any) -> Any:
+    """Let LLVM use 512-bit registers in the calling function, where the processor has them."""
+
+    def mark(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        # llvmlite's own `add` accepts no attribute that carries a value.
+        set.add(builder.function.attributes, '"prefer-vector-width"="512"')
+        return context.get_dummy_value()
+
+    return types.none(), mark
+
+
+@njit(cache=True)
+def squared_norms(X: np.ndarray, norms: np.ndarray) -> None:
+    """Fill in each row's product with itself, by the BLAS routine that SVC calls."""
+    for row in range(len(X)):
+        norms[row] = np.dot(X[row], X[row])
+
+
+@njit(cache=True)
+def expand(
+    vectors: np.ndarray,
+    coefficients: np.ndarray,
+    gamma: float,
+    X: np.ndarray,
+    difference: np.ndarray,
+    sums: np.ndarray,
+) -> None:
+    """Fill in the kernel expansion at each row of X, rounded as SVC's prediction rounds it."""
+    for row in range(len(X)):
+        total = 0.0
+        for vector in range(len(vectors)):
+            for feature in range(len(difference)):
+                difference[feature] = X[row, feature] - vectors[vector, feature]
+            total += coefficients[vector] * math.exp(-gamma * np.dot(difference, difference))
+        sums[row] = total
+
+
+@njit(cache=True, error_model="numpy", fastmath={"contract"})
+def _fill_quickly(
+    row: np.ndarray,
+    products: np.ndarray,
+    norms: np.ndarray,
+    norm: float,
+    gamma: float,
+    error: float,
+) -> int:
+    """Write a kernel row, with -1 where its rounding is in doubt; return how many those are."""
+    _use_widest_vectors()
+    doubts = 0
+    for k in range(len(row)):
+        exponent = max(-gamma * (norm + norms[k] - 2 * products[k]), -110.0)
+        # Adding 1.5 * 2**52 rounds to a whole power of two and leaves it in the low bits.
+        shifted = exponent * (1 / math.log(2)) + 1.5 * 2.0**52
+        rest = exponent - (shifted - 1.5 * 2.0**52) * math.log(2)
+        value = 0.0
+        for term in EXP_SERIES:
+            value = value * rest + term
+        value *= np.int64((np.float64(shifted).view(np.int64) + 1023) << 52).view(np.float64)
+        low, high = np.float32(value * (1 - error)), np.float32(value * (1 + error))
+        row[k] = low if low == high else np.float32(-1)
+        doubts += low != high
+    return doubts
+
+
+@njit(cache=True, error_model="numpy", _nrt=True)
+def _load(kernel: Kernel, index: int, keep: int) -> None:
+    """Compute a row into the oldest slot other than that of row `keep`."""
+    X, columns, norms, products, gamma, error, rows, slot_of, owner_of = kernel
+    slot = (owner_of[-1] + 1) % len(rows)
+    if owner_of[slot] == keep:
+        slot = (slot + 1) % len(rows)
+    if owner_of[slot] != NO_ROW:
+        slot_of[owner_of[slot]] = NO_ROW
+    owner_of[slot], owner_of[-1], slot_of[index] = index, slot, slot
+    row = rows[slot]
+    dots = products[index] if len(products) else np.dot(X[index], columns)
+    if _fill_quickly(row, dots, norms, norms[index], gamma, error):
+        for k in range(len(row)):
+            if row[k] < 0:
+                row[k] = math.exp(-gamma * (norms[index] + norms[k] - 2 * np.dot(X[index], X[k])))
+
+
+@_lean_njit
+def _full_row(kernel: Kernel, index: int, keep: int) -> np.ndarray:
+    if kernel.slot_of[index] == NO_ROW:
+        _load(kernel, index, keep)
+    return kernel.rows[kernel.slot_of[index]]
+
+
+@_lean_njit
+def _pack(
+    row: np.ndarray, active: np.ndarray, place: int, packed: np.ndarray, packed_at: np.ndarray
+) -> np.ndarray:
+    """A row's active entries in working order, kept for its next use.
+
+    The last entry of `packed_at` is where the free space of `packed` begins.
+    """
+    if packed_at[place] == NO_ROW:
+        target = packed[packed_at[-1] :]
+        for k in range(len(active)):
+            target[k] = row[active[k]]
+        packed_at[place] = packed_at[-1]
+        packed_at[-1] += len(active)
+    return packed[packed_at[place] :]
+
+
+@_lean_njit
+def _shrink(state: np.ndarray, order: np.ndarray, n_active: int, top: float, bottom: float) -> int:
+    """Swap rows that no step would move to the end, and return how many stay active."""
+    k = 0
+    while k < n_active:
+        residual = state[RESIDUAL, k]
+        if (state[RISE_BAR, k] and residual > top) or (state[FALL_BAR, k] and residual < bottom):
+            n_active -= 1
+            order[k], order[n_active] = order[n_active], order[k]
+            for field in range(len(state)):
+                state[field, k], state[field, n_active] = state[field, n_active], state[field, k]
+        else:
+            k += 1
+    return n_active
+
+
+@_lean_njit
+def _restore(
+    kernel: Kernel,
+    state: np.ndarray,
+    order: np.ndarray,
+    n_active: int,
+    signs: np.ndarray,
+    from_bounded: np.ndarray,
+) -> None:
+    """Bring the residuals of the shrunk rows up to date."""
+    residual, shrunk = state[RESIDUAL][n_active:], order[n_active:]
+    if len(shrunk) == 0:
+        return
+    for k in range(len(shrunk)):
+        residual[k] = from_bounded[shrunk[k]] + signs[shrunk[k]]
+    for free in range(n_active):
+        if state[RISE_BAR, free] == 0 and state[FALL_BAR, free] == 0:
+            index = np.int64(order[free])
+            row, coefficient = _full_row(kernel, index, index), state[COEFFICIENT, free]
+            for k in range(len(shrunk)):
+                residual[k] -= coefficient * row[shrunk[k]]
+
+
+@_lean_njit
+def _extremes(state: np.ndarray, n_active: int) -> tuple[float, float]:
+    """The highest residual that may rise and the lowest that may fall."""
+    top, bottom = -np.inf, np.inf
+    for k in range(n_active):
+        top = max(top, state[RESIDUAL, k] - state[RISE_BAR, k])
+        bottom = min(bottom, state[RESIDUAL, k] + state[FALL_BAR, k])
+    return top, bottom
+
+
+@_lean_njit
+def _span(ranks: np.ndarray, n_active: int, least: int) -> tuple[int, int]:
+    """The range of places that holds every rank from `least` up."""
+    first, last = np.uint32(n_active), np.uint32(0)
+    for k in range(n_active):
+        reaches = ranks[k] >= np.int32(least)
+        first = min(first, np.uint32(k if reaches else n_active))
+        last = max(last, np.uint32(k if reaches else 0))
+    return np.int64(first), np.int64(last) + 1
+
+
+@_lean_njit
+def _update_and_pick_riser(
+    state: np.ndarray,
+    n_active: int,
+    row_i: np.ndarray,
+    step_i: float,
+    row_j: np.ndarray,
+    step_j: float,
+    ranks: np.ndarray,
+) -> tuple[int, float]:
+    """Apply a step, then find the last of the highest residuals that may rise.
+
+    Only integer maxima vectorise, so single-precision bit patterns narrow the field first.
+    """
+    _use_widest_vectors()
+    residual, rise_bar = state[RESIDUAL], state[RISE_BAR]
+    best = np.int32(-(2**31))
+    for k in range(n_active):
+        value = residual[k] - (row_i[k] * step_i + row_j[k] * step_j)
+        residual[k] = value
+        bits = np.float32(value - rise_bar[k]).view(np.int32)
+        rank = np.int32(bits ^ 0x7FFFFFFF if bits < 0 else bits)
+        ranks[k] = rank
+        best = max(best, rank)
+    riser, top = 0, -np.inf
+    first, last = _span(ranks, n_active, best)
+    for k in range(first, last):
+        if ranks[k] == best and residual[k] - rise_bar[k] >= top:
+            riser, top = k, residual[k] - rise_bar[k]
+    return riser, top
+
+
+@_lean_njit
+def _pick_faller(
+    state: np.ndarray, n_active: int, row: np.ndarray, top: float, tol: float, ranks: np.ndarray
+) -> int:
+    """The last of the partners that promise most, or NO_ROW once the active rows are solved."""
+    _use_widest_vectors()
+    residual, fall_bar = state[RESIDUAL], state[FALL_BAR]
+    best = widest = np.int32(0)
+    for k in range(n_active):
+        gap = max(np.float32(top - (residual[k] + fall_bar[k])), np.float32(0))
+        curvature = max(np.float32(2) - np.float32(2) * row[k], np.float32(LEAST_CURVATURE))
+        rank = np.float32(gap * gap / curvature).view(np.int32)
+        ranks[k] = rank
+        best, widest = max(best, rank), max(widest, np.float32(gap).view(np.int32))
+    if widest <= np.float32(tol).view(np.int32) and top - _extremes(state, n_active)[1] < tol:
+        return NO_ROW
+    faller, most = NO_ROW, 0.0
+    least = best - 32  # units in the last place: more than the five roundings above can add up to
+    first, last = _span(ranks, n_active, least)
+    for k in range(first, last):
+        if ranks[k] >= least:
+            promise = (top - residual[k]) ** 2 / max(2.0 - 2.0 * row[k], LEAST_CURVATURE)
+            if promise >= most:
+                faller, most = k, promise
+    return faller
+
+
+@_lean_njit
+def _step(state: np.ndarray, i: int, j: int, similarity: float) -> tuple[float, float]:
+    """The best new coefficients of a rising and a falling row, within their bounds."""
+    step = (state[RESIDUAL, i] - state[RESIDUAL, j]) / max(2.0 - 2.0 * similarity, LEAST_CURVATURE)
+    old_i, old_j = state[COEFFICIENT, i], state[COEFFICIENT, j]
+    ceiling, floor, total = state[CEILING, i], state[FLOOR, j], old_i + old_j
+    if total > ceiling + floor or (total == ceiling + floor and ceiling == 0):
+        if old_i + step > ceiling:
+            return ceiling, total - ceiling
+    elif old_j - step < floor:
+        return total - floor, floor
+    return old_i + step, old_j - step
+
+
+@_lean_njit
+def _move(
+    state: np.ndarray, place: int, new: float, row: np.ndarray, from_bounded: np.ndarray
+) -> float:
+    """Set a coefficient and return its change.
+
+    `from_bounded` sums what the coefficients at their full cost add to every residual.
+    """
+    _use_widest_vectors()
+    old, floor, ceiling = state[COEFFICIENT, place], state[FLOOR, place], state[CEILING, place]
+    state[COEFFICIENT, place] = new
+    state[RISE_BAR, place] = 0.0 if new < ceiling else np.inf
+    state[FALL_BAR, place] = 0.0 if new > floor else np.inf
+    cost = ceiling - floor
+    if (abs(new) >= cost) != (abs(old) >= cost):
+        change = floor + ceiling if abs(new) >= cost else -(floor + ceiling)
+        for k in range(len(row)):
+            from_bounded[k] -= change * row[k]
+    return new - old
+
+
+@_lean_njit
+def _optimise(
+    kernel: Kernel,
+    state: np.ndarray,
+    order: np.ndarray,
+    tol: float,
+    signs: np.ndarray,
+    from_bounded: np.ndarray,
+    zeros: np.ndarray,
+    ranks: np.ndarray,
+    packed: np.ndarray,
+    packed_at: np.ndarray,
+) -> None:
+    """Step until no residual that may rise is `tol` above one that may fall."""
+    n_rows = n_active = len(order)
+    steps_to_shrink = min(n_rows, SHRINK_EVERY)
+    reordered = reopened = False
+    while True:
+        i, top = _update_and_pick_riser(state, n_active, zeros, 0.0, zeros, 0.0, ranks)
+        active = order[:n_active]
+        packed_at[-1] = len(packed)
+        while steps_to_shrink:
+            if packed_at[-1] + 2 * n_active > len(packed):
+                for k in range(n_active):
+                    packed_at[k] = NO_ROW
+                packed_at[-1] = 0
+            index_i = np.int64(order[i])
+            full_i = _full_row(kernel, index_i, index_i)
+            row_i = _pack(full_i, active, i, packed, packed_at) if reordered else full_i
+            j = _pick_faller(state, n_active, row_i, top, tol, ranks)
+            if j == NO_ROW:
+                break
+            full_j = _full_row(kernel, np.int64(order[j]), index_i)
+            row_j = _pack(full_j, active, j, packed, packed_at) if reordered else full_j
+            new_i, new_j = _step(state, i, j, row_i[j])
+            step_i = _move(state, i, new_i, full_i, from_bounded)
+            step_j = _move(state, j, new_j, full_j, from_bounded)
+            i, top = _update_and_pick_riser(state, n_active, row_i, step_i, row_j, step_j, ranks)
+            steps_to_shrink -= 1
+
+        if steps_to_shrink:
+            # The active rows are solved: see whether all are.
+            if n_active == n_rows:
+                return
+            _restore(kernel, state, order, n_active, signs, from_bounded)
+            n_active, steps_to_shrink = n_rows, 1
+            continue
+
+        top, bottom = _extremes(state, n_active)
+        if not reopened and top - bottom <= tol * 10:
+            # Near the end, every shrunk row gets one second look.
+            _restore(kernel, state, order, n_active, signs, from_bounded)
+            reopened, n_active = True, n_rows
+        n_active = _shrink(state, order, n_active, top, bottom)
+        reordered |= n_active < n_rows
+        steps_to_shrink = min(n_rows, SHRINK_EVERY)
