@@ -163,17 +163,17 @@ def _load(kernel: Kernel, index: int, keep: int) -> None:
 
 
 @_lean_njit
-def _full_row(kernel: Kernel, index: int, keep: int) -> np.ndarray:
+def _slot(kernel: Kernel, index: int, keep: int) -> int:
     if kernel.slot_of[index] == NO_ROW:
         _load(kernel, index, keep)
-    return kernel.rows[kernel.slot_of[index]]
+    return kernel.slot_of[index]
 
 
 @_lean_njit
 def _pack(
     row: np.ndarray, active: np.ndarray, place: int, packed: np.ndarray, packed_at: np.ndarray
-) -> np.ndarray:
-    """A row's active entries in working order, kept for its next use.
+) -> int:
+    """Where `packed` holds a row's active entries in working order, put there on first use.
 
     The last entry of `packed_at` is where the free space of `packed` begins.
     """
@@ -183,7 +183,7 @@ def _pack(
             target[k] = row[active[k]]
         packed_at[place] = packed_at[-1]
         packed_at[-1] += len(active)
-    return packed[packed_at[place] :]
+    return packed_at[place]
 
 
 @_lean_njit
@@ -220,7 +220,7 @@ def _restore(
     for free in range(n_active):
         if state[RISE_BAR, free] == 0 and state[FALL_BAR, free] == 0:
             index = np.int64(order[free])
-            row, coefficient = _full_row(kernel, index, index), state[COEFFICIENT, free]
+            row, coefficient = kernel.rows[_slot(kernel, index, index)], state[COEFFICIENT, free]
             for k in range(len(shrunk)):
                 residual[k] -= coefficient * row[shrunk[k]]
 
@@ -367,13 +367,13 @@ def _optimise(
                     packed_at[k] = NO_ROW
                 packed_at[-1] = 0
             index_i = np.int64(order[i])
-            full_i = _full_row(kernel, index_i, index_i)
-            row_i = _pack(full_i, active, i, packed, packed_at) if reordered else full_i
+            full_i = kernel.rows[_slot(kernel, index_i, index_i)]
+            row_i = packed[_pack(full_i, active, i, packed, packed_at) :] if reordered else full_i
             j = _pick_faller(state, n_active, row_i, top, tol, ranks)
             if j == NO_ROW:
                 break
-            full_j = _full_row(kernel, np.int64(order[j]), index_i)
-            row_j = _pack(full_j, active, j, packed, packed_at) if reordered else full_j
+            full_j = kernel.rows[_slot(kernel, np.int64(order[j]), index_i)]
+            row_j = packed[_pack(full_j, active, j, packed, packed_at) :] if reordered else full_j
             new_i, new_j = _step(state, i, j, row_i[j])
             step_i = _move(state, i, new_i, full_i, from_bounded)
             step_j = _move(state, j, new_j, full_j, from_bounded)
