@@ -1,0 +1,3 @@
+borderline_smote:
+  label: Borderline-SMOTE
+  estimator: {_target_: imbench.methods.CappedBorderlineSMOTE}

@@ -1,0 +1,3 @@
+none:
+  label: No resampling
+  estimator: null

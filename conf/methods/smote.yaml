@@ -1,0 +1,3 @@
+smote:
+  label: SMOTE
+  estimator: {_target_: imbench.methods.CappedSMOTE}

@@ -1,0 +1,3 @@
+somo:
+  label: SOMO
+  estimator: {_target_: imbench.methods.SOMO}

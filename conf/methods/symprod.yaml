@@ -1,0 +1,3 @@
+symprod:
+  label: SyMProD
+  estimator: {_target_: imbench.methods.SyMProD}

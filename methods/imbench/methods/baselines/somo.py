@@ -1,0 +1,153 @@
+"""SOMO: oversampling guided by a self-organising map."""
+
+import warnings
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_random_state, check_scalar
+
+from imbench.methods.baselines.base import AppendingOverSampler
+from imbench.methods.baselines.capped import smote_rows
+from imbench.methods.baselines.clusters import (
+    class_counts,
+    interpolate,
+    mean_distance,
+    smote_inside,
+    split_by_cluster,
+)
+from imbench.methods.baselines.som import train_map
+from imbench.methods.baselines.neighbors import nearest
+from imbench.methods.notices import FallbackWarning
+from imbench.methods.sampler import apportion
+
+
+class SOMO(AppendingOverSampler):
+    """Make rows inside, and between, the map's nodes where the minority is not outnumbered.
+
+    Sparse nodes get more rows than dense ones. With no adjacent pair of such nodes all rows are
+    made inside; with no such node plain SMOTE runs, with a ``FallbackWarning``.
+
+    Parameters
+    ----------
+    map_side : int or None, default=None
+        Nodes along each side of the square map. None gives about 5 sqrt(rows) nodes in all.
+    sigma : float, default=1.0
+        The first width of a node's neighbourhood on the map.
+    n_steps : int, default=1000
+        Training steps, of one random row each.
+    inside_share : float, default=0.8
+        The share of new rows that is made inside nodes.
+    k_neighbors : int, default=5
+        SMOTE's neighbours within a node, or as many as the node has.
+    sampling_strategy : "auto", float or dict, default="auto"
+        Equal classes, the wanted ratio of minority to majority, or {minority label: rows}.
+    random_state : int, RandomState or None, default=None
+
+    Attributes
+    ----------
+    labels_, kept_nodes_ : ndarray
+        Each row's node, and the nodes kept. Nodes are numbered row by row.
+    pairs_ : ndarray of shape (n_pairs, 2)
+        Adjacent kept nodes, as positions in ``kept_nodes_``.
+    inside_quotas_, between_quotas_ : ndarray
+        The rows made in each kept node, and between each pair.
+
+    References
+    ----------
+    Douzas and Bacao, "Self-Organizing Map Oversampling (SOMO) for imbalanced data set
+    learning", 2017.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [20], [21], [22], [23]], [1, 1, 0, 0, 0, 0]
+    >>> SOMO(random_state=0).fit_resample(X, y)[1]
+    [1, 1, 0, 0, 0, 0, 1, 1]
+    """
+
+    def __init__(
+        self,
+        map_side: int | None = None,
+        sigma: float = 1.0,
+        n_steps: int = 1000,
+        inside_share: float = 0.8,
+        k_neighbors: int = 5,
+        sampling_strategy: Any = "auto",
+        random_state: Any = None,
+    ) -> None:
+        self.map_side = map_side
+        self.sigma = sigma
+        self.n_steps = n_steps
+        self.inside_share = inside_share
+        self.k_neighbors = k_neighbors
+        self.sampling_strategy = sampling_strategy
+        self.random_state = random_state
+
+    def check_params(self) -> None:
+        super().check_params()
+        self._check_counts("n_steps", "k_neighbors")
+        if self.map_side is not None:
+            self._check_counts("map_side")
+        check_scalar(self.sigma, "sigma", Real, min_val=0, include_boundaries="neither")
+        check_scalar(self.inside_share, "inside_share", Real, min_val=0, max_val=1)
+
+    def _make_rows(self, X: np.ndarray, is_minority: np.ndarray, count: int) -> np.ndarray:
+        rng = check_random_state(self.random_state)
+        side = int(self.map_side or round((5 * len(X) ** 0.5) ** 0.5))
+        self.labels_ = self._map_rows(X, side, rng)
+        minority, majority = class_counts(self.labels_, is_minority, side * side)
+        self.kept_nodes_ = np.flatnonzero((minority > 0) & (minority >= majority))
+        self.pairs_ = _adjacent_pairs(self.kept_nodes_, side)
+        if len(self.kept_nodes_) == 0:
+            self.inside_quotas_ = self.between_quotas_ = np.zeros(0, dtype=np.int64)
+            message = "The minority is outnumbered in every node of the map; used SMOTE."
+            warnings.warn(message, FallbackWarning, stacklevel=4)
+            return smote_rows(X, is_minority, count, self.k_neighbors, self.random_state)
+
+        nodes = split_by_cluster(X[is_minority], self.labels_[is_minority], self.kept_nodes_)
+        density = _densities(nodes, rng)
+        n_inside = round(self.inside_share * count) if len(self.pairs_) else count
+        self.inside_quotas_ = apportion(1 / density, n_inside)
+        self.between_quotas_ = apportion(1 / density[self.pairs_].sum(axis=1), count - n_inside)
+        inside = [
+            smote_inside(rows, quota, self.k_neighbors, rng)
+            for rows, quota in zip(nodes, self.inside_quotas_, strict=True)
+        ]
+        between = _rows_between(nodes, self.pairs_.repeat(self.between_quotas_, axis=0), rng)
+        return np.vstack([*inside, between])
+
+    def _map_rows(self, X: np.ndarray, side: int, rng: np.random.RandomState) -> np.ndarray:
+        nodes = X[rng.randint(len(X), size=side * side)]
+        shown = X[np.resize(rng.permutation(len(X)), self.n_steps)]
+        train_map(nodes, side, shown, float(self.sigma))
+        return nearest(nodes, X, 1)[1][:, 0]
+
+
+def _adjacent_pairs(kept: np.ndarray, side: int) -> np.ndarray:
+    """Positions in ``kept`` of the nodes that share an edge on the map."""
+    grid = np.full((side, side), -1)
+    grid.flat[kept] = np.arange(len(kept))
+    across = np.column_stack([grid[:, :-1].ravel(), grid[:, 1:].ravel()])
+    down = np.column_stack([grid[:-1].ravel(), grid[1:].ravel()])
+    pairs = np.vstack([across, down])
+    return pairs[(pairs >= 0).all(axis=1)]
+
+
+def _densities(nodes: list[np.ndarray], rng: np.random.RandomState) -> np.ndarray:
+    """Rows over their squared mean distance. A node with no spread counts as the tightest other."""
+    distances = np.array([mean_distance(rows, rng) for rows in nodes])
+    has_spread = distances > 0
+    distances[~has_spread] = distances[has_spread].min() if has_spread.any() else 1.0
+    return np.array([len(rows) for rows in nodes]) / distances**2
+
+
+def _rows_between(
+    nodes: list[np.ndarray], pairs: np.ndarray, rng: np.random.RandomState
+) -> np.ndarray:
+    """For each pair, a point between a random row of one node and a random row of the other."""
+    sizes = np.array([len(rows) for rows in nodes])
+    ends = (sizes.cumsum() - sizes)[pairs] + (rng.uniform(size=pairs.shape) * sizes[pairs]).astype(
+        int
+    )
+    rows = np.vstack(nodes)
+    return interpolate(rows[ends[:, 0]], rows[ends[:, 1]], rng)
