@@ -60,7 +60,9 @@ def accuracy(outcome: Outcome) -> float:
 
 
 def gmean(outcome: Outcome) -> float:
-    return math.sqrt(recall(outcome) * specificity(outcome))
+    # Through logarithms, as imbalanced-learn does: its last bit decides near-ties in tuning.
+    rates = specificity(outcome), recall(outcome)
+    return float(np.exp(np.log(rates).sum() / 2)) if all(rates) else 0.0
 
 
 def f1(outcome: Outcome) -> float:

@@ -1,0 +1,8 @@
+name: default
+optimistic: false
+metric: gmean
+group_duplicates: false
+split: {folds: 5, test_size: null, stratified: true}
+scaler: {_target_: sklearn.preprocessing.MinMaxScaler}
+tuning: {folds: 3}
+replace: {methods: {}, classifiers: {}}

@@ -1,0 +1,180 @@
+"""Run tasks in a process of their own, so that a hang or a crash costs only the cell at fault.
+
+The process comes from joblib's loky. Its pool is not used: a pool cannot stop one task, and it
+gives up all of them when one worker dies.
+"""
+
+import contextlib
+import math
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import psutil
+from joblib.externals.loky.backend import get_context
+
+from imbench.datasets.dataset import Dataset
+from imbench.runner.cells import Result, Task
+from imbench.runner.worker import serve
+
+ONE_THREAD = dict.fromkeys(
+    (
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "MKL_NUM_THREADS",
+        "BLIS_NUM_THREADS",
+        "VECLIB_MAXIMUM_THREADS",
+        "NUMBA_NUM_THREADS",
+        "LOKY_MAX_CPU_COUNT",
+    ),
+    "1",
+)
+START_UP_SECONDS = 300
+POLL_SECONDS = 0.1
+RESERVED_MEMORY_SHARE = 0.05
+_starting = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Limits:
+    timeout: float | None = None
+    memory_gb: float | None = None
+    workers: int = 1
+
+
+class _Lost(Exception):
+    def __init__(self, status: str, message: str) -> None:
+        self.result = Result(status, message)
+
+
+class Supervisor:
+    """One worker process, replaced whenever it is lost. One thread runs tasks; any may close."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self._process: Any = None
+        self._data_hash: str | None = None
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def run(self, task: Task, dataset: Dataset) -> Iterator[tuple[str, Result]]:
+        pending = dict(task.classifiers)
+        while pending and not self._closed:
+            at_fault = list(pending)  # until the shared work is done, a loss is every cell's
+            try:
+                self._send(replace(task, classifiers=pending), dataset)
+                self._receive(max(START_UP_SECONDS, self.limits.timeout or math.inf))
+                self._receive(self.limits.timeout)
+                for key in list(pending):
+                    at_fault = [key]
+                    yield key, self._receive(self.limits.timeout)
+                    del pending[key]
+            except _Lost as lost:
+                self._kill()
+                for key in at_fault:
+                    yield key, lost.result
+                    del pending[key]
+
+    def close(self) -> None:
+        self._closed = True
+        self._kill()
+
+    def _send(self, task: Task, dataset: Dataset) -> None:
+        with self._lock:
+            if self._closed:
+                raise _Lost("failed", "The run was stopped.")
+            if self._process is None or not self._process.is_alive():
+                self._start()
+        try:
+            self._connection.send((task, None if self._data_hash == task.data_hash else dataset))
+        except OSError:
+            raise self._death() from None
+        self._data_hash = task.data_hash
+
+    def _start(self) -> None:
+        context = get_context("loky")
+        self._connection, theirs = context.Pipe()
+        self._process = context.Process(target=serve, args=(theirs, os.getpid()), env=ONE_THREAD)
+        with _starting, _may_have_children(), _interrupts_blocked():
+            self._process.start()
+        theirs.close()
+        self._watched = psutil.Process(self._process.pid)
+        self._data_hash = None
+
+    def _receive(self, timeout: float | None) -> Any:
+        deadline = time.monotonic() + (timeout or math.inf)
+        try:
+            while not self._connection.poll(POLL_SECONDS):
+                if time.monotonic() > deadline:
+                    raise _Lost("timeout", f"No result within {timeout:g} s; see timeout=.")
+                if self._watched.status() == psutil.STATUS_ZOMBIE:
+                    raise self._death()
+                self._check_memory()
+            return self._connection.recv()
+        except (EOFError, OSError, psutil.NoSuchProcess):
+            raise self._death() from None
+
+    def _check_memory(self) -> None:
+        """Without a stated limit, a worker is stopped only once it starves the machine."""
+        used, machine = self._watched.memory_info().rss, psutil.virtual_memory()
+        starved = machine.available < RESERVED_MEMORY_SHARE * machine.total
+        greedy = used > machine.total / (2 * self.limits.workers)
+        if used > (self.limits.memory_gb or math.inf) * 1e9 or (starved and greedy):
+            raise _Lost("failed", f"Out of memory: the worker was stopped at {used / 1e9:.1f} GB.")
+
+    def _death(self) -> _Lost:
+        code = None
+        if process := self._process:
+            process.join(5)
+            code = process.exitcode
+        if code is None or code >= 0:
+            return _Lost("failed", f"The worker process exited with code {code}.")
+        hint = " It may have run out of memory." if -code == signal.SIGKILL else ""
+        return _Lost("failed", f"The worker process died: {signal.strsignal(-code)}.{hint}")
+
+    def _kill(self) -> None:
+        with self._lock:
+            if self._process is None:
+                return
+            with contextlib.suppress(psutil.Error):
+                for process in (*self._watched.children(recursive=True), self._watched):
+                    with contextlib.suppress(psutil.Error):
+                        process.kill()
+            self._process.join(5)
+            self._process = None
+
+
+@contextlib.contextmanager
+def _may_have_children() -> Iterator[None]:
+    """Dask's workers are daemons, which multiprocessing forbids to start processes."""
+    current = multiprocessing.current_process()
+    was_daemon, current.daemon = current.daemon, False
+    try:
+        yield
+    finally:
+        current.daemon = was_daemon
+
+
+@contextlib.contextmanager
+def _interrupts_blocked() -> Iterator[None]:
+    """A child inherits the mask, so Ctrl-C during its imports prints no traceback."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    # Starting either tracker unblocks the signal, so they go first.
+    from multiprocessing import resource_tracker
+
+    from joblib.externals.loky.backend import resource_tracker as loky_tracker
+
+    resource_tracker.ensure_running()
+    loky_tracker.ensure_running()
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

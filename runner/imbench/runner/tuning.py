@@ -1,0 +1,81 @@
+"""The choice that GridSearchCV would make over the whole pipeline, with no work repeated."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from imbench.methods.notices import NotApplicableError
+from imbench.reports.metrics import METRICS, Outcome
+from imbench.runner.components import Component
+from imbench.runner.errors import describe
+from imbench.runner.estimators import build
+from imbench.runner.fitting import Choice, fit, predict
+from imbench.runner.shortcuts.lookup import predict_grid
+from imbench.runner.training import Fold, Resampler, TrainingSet, observed
+
+
+@dataclass
+class Search:
+    method: Component
+    classifier: Component
+    resampler: Resampler
+    messages: list[str] = field(default_factory=list)
+    errors: list[Exception] = field(default_factory=list)
+
+    def best(self, fold: Fold) -> Choice:
+        """The first choice with the best mean over the inner folds. One that fails ranks last."""
+        choices = [
+            Choice(self.method, self.classifier, method_params, classifier_params)
+            for classifier_params in self.classifier.candidates
+            for method_params in self.method.candidates
+        ]
+        if len(choices) == 1:
+            return choices[0]
+        stride = len(self.method.candidates)
+        scores = np.empty((len(choices), len(fold.inner_folds)))
+        for column, inner in enumerate(fold.inner_folds):
+            for first in range(stride):
+                scores[first::stride, column] = self._scores(inner, choices[first::stride])
+        means = scores.mean(axis=1)
+        if failed := np.isnan(means).sum():
+            reason = self.errors[0] if self.errors else ValueError("The metric has no value.")
+            if failed == len(choices):
+                raise reason
+            self.messages.append(f"{failed} of {len(choices)} settings failed: {describe(reason)}")
+        sign = 1 if METRICS[fold.protocol.metric].higher_is_better else -1
+        return choices[int(np.nanargmax(sign * means))]
+
+    def _scores(self, fold: Fold, choices: list[Choice]) -> list[float]:
+        """Score choices that differ only in the classifier's parameters."""
+        try:
+            train = self.resampler.training_set(fold, choices[0].sampler)
+        except Exception as error:
+            self.errors.append(error)
+            return [np.nan] * len(choices)
+        with observed(fold.seed) as step:
+            outcomes = self._by_shortcut(fold, train) or [
+                self._by_fitting(fold, train, choice) for choice in choices
+            ]
+        self.messages += train.resampling.messages + step.messages
+        compute = METRICS[fold.protocol.metric].compute
+        return [np.nan if outcome is None else compute(outcome) for outcome in outcomes]
+
+    def _by_shortcut(self, fold: Fold, train: TrainingSet) -> list[Outcome | None]:
+        if self.method.wraps_classifier or METRICS[fold.protocol.metric].needs_scores:
+            return []
+        candidates = build(self.classifier.candidates, fold.seed)
+        estimator = build((self.classifier.spec or {}) | self.classifier.candidates[0], fold.seed)
+        predictions = predict_grid(estimator, candidates, train.X, train.y, fold.X_test)
+        return [] if predictions is None else [Outcome(fold.y_test, row) for row in predictions]
+
+    def _by_fitting(self, fold: Fold, train: TrainingSet, choice: Choice) -> Outcome | None:
+        metric = fold.protocol.metric
+        try:
+            model = choice.build_model(fold.seed, metric)
+            fit(model, train)
+            return predict(model, fold.X_test, fold.y_test, METRICS[metric].needs_scores)
+        except NotApplicableError:
+            raise
+        except Exception as error:
+            self.errors.append(error)
+            return None

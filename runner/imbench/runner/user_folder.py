@@ -1,0 +1,79 @@
+"""Where configs are found: the built-in folder, and the user's beside it."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from imbench.datasets.catalogue import conf_dir
+from imbench.runner.errors import UsageError
+
+AXES = ("datasets", "methods", "classifiers")
+GROUPS = (*AXES, "experiment", "protocol")
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        content = yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except yaml.YAMLError as error:
+        raise UsageError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(content, dict):
+        raise UsageError(f"{path} must hold 'key: value' lines.")
+    return content
+
+
+@cache
+def _built_in(group: str) -> frozenset[str]:
+    return frozenset(path.stem for path in (conf_dir() / group).glob("*.yaml"))
+
+
+@dataclass(frozen=True)
+class UserFolder:
+    """The folder given by ``--config-dir``, or no folder."""
+
+    root: Path | None = None
+    has_code: bool = True
+
+    def files(self, group: str) -> list[Path]:
+        return sorted((self.root / group).glob("*.yaml")) if self.root else []
+
+    def options(self, group: str) -> list[str]:
+        return sorted(_built_in(group) | {path.stem for path in self.files(group)})
+
+    def code_folders(self, axis: str) -> tuple[Path, ...]:
+        """Where a ``_target_`` of this axis may have its ``.py`` file."""
+        if self.root is None or not self.has_code:
+            return ()
+        return tuple(self.root.resolve() / name for name in (axis, "experiment", ""))
+
+    def data_folder(self, dataset: str) -> Path:
+        """The folder of the YAML file that defines a data set; its paths start there."""
+        for path in self.files("datasets"):
+            if dataset in read_yaml(path):
+                return path.parent
+        for path in self.files("experiment"):
+            if dataset in read_yaml(path).get("datasets", ()):
+                return path.parent
+        return Path()
+
+    def check(self) -> None:
+        """Refuse what Hydra would silently ignore or merge into a built-in entry."""
+        if self.root and not self.root.is_dir():
+            raise UsageError(f"--config-dir {self.root}: there is no such folder.")
+        for group in GROUPS:
+            owners = dict.fromkeys(_built_in(group), "a built-in one")
+            for path in self.files(group):
+                keys = read_yaml(path).keys() - {"defaults"} if group in AXES else set()
+                if loose := keys & {"estimator", "file", "loader", "wrapper"}:
+                    raise UsageError(
+                        f"{path}: indent '{min(loose)}' and the rest under a line '{path.stem}:'."
+                    )
+                names = keys | {path.stem}
+                if taken := names & owners.keys():
+                    name = min(taken)
+                    raise UsageError(
+                        f"{path}: the name '{name}' collides with {owners[name]}. Rename yours."
+                    )
+                owners |= dict.fromkeys(names, str(path))
