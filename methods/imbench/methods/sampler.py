@@ -9,8 +9,9 @@ import pandas as pd
 from imblearn.base import BaseSampler
 from imblearn.utils import check_sampling_strategy
 from numpy.typing import ArrayLike
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
+
+from imbench.methods.two_classes import find_minority
 
 
 def apportion(weights: ArrayLike, total: int) -> np.ndarray:
@@ -28,26 +29,6 @@ def apportion(weights: ArrayLike, total: int) -> np.ndarray:
     counts = exact.astype(np.int64)
     counts[np.argsort(counts - exact, kind="stable")[: total - counts.sum()]] += 1
     return counts
-
-
-def find_minority(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The majority and minority label, in that order, and which rows are of the minority.
-
-    The minority is the smaller class; on equal counts, the label that sorts last.
-    """
-    if y.dtype.kind not in "biu":
-        check_classification_targets(y)
-    labels, counts = np.unique(y, return_counts=True)
-    if len(labels) != 2:
-        found = ", ".join(f"{a} ({n} rows)" for a, n in zip(labels[:10], counts, strict=False))
-        raise ValueError(
-            f"Only binary classification is supported. y has {len(labels)} "
-            f"{'class' if len(labels) == 1 else 'classes'}: {found}"
-            f"{', ...' if len(labels) > 10 else '.'}"
-        )
-    if counts[0] < counts[1]:
-        labels = labels[::-1]
-    return labels, y == labels[1]
 
 
 class BinarySampler(BaseSampler):

@@ -16,8 +16,8 @@ from imbench.methods.baselines.clusters import (
     smote_inside,
     split_by_cluster,
 )
-from imbench.methods.baselines.som import train_map
 from imbench.methods.baselines.neighbors import nearest
+from imbench.methods.baselines.som import train_map
 from imbench.methods.notices import FallbackWarning
 from imbench.methods.sampler import apportion
 

@@ -1,0 +1,3 @@
+adaboost:
+  label: AdaBoost
+  estimator: {_target_: sklearn.ensemble.AdaBoostClassifier}

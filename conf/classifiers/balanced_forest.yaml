@@ -1,0 +1,3 @@
+balanced_forest:
+  label: Balanced forest
+  estimator: {_target_: imblearn.ensemble.BalancedRandomForestClassifier}

@@ -1,0 +1,3 @@
+cart:
+  label: CART
+  estimator: {_target_: sklearn.tree.DecisionTreeClassifier}

@@ -1,0 +1,3 @@
+easy_ensemble:
+  label: EasyEnsemble
+  estimator: {_target_: imblearn.ensemble.EasyEnsembleClassifier}

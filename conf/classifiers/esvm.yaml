@@ -1,0 +1,4 @@
+esvm:
+  label: ESVM
+  estimator: {_target_: imbench.methods.ESVM}
+  max_rows: 20000

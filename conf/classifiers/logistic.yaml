@@ -1,0 +1,3 @@
+logistic:
+  label: Logistic regression
+  estimator: {_target_: sklearn.linear_model.LogisticRegression, max_iter: 1000}

@@ -1,0 +1,3 @@
+class_weight:
+  label: Class weights
+  wrapper: {_target_: imbench.methods.ClassWeighted}

@@ -1,0 +1,3 @@
+random_over:
+  label: Random oversampling
+  estimator: {_target_: imblearn.over_sampling.RandomOverSampler}

@@ -1,0 +1,118 @@
+"""The base SVM that DP-SVM and its baselines share."""
+
+import warnings
+from abc import ABCMeta, abstractmethod
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.svm import SVC
+from sklearn.utils import check_scalar, gen_batches
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from imbench.methods.baselines.neighbors import nearest_others
+from imbench.methods.notices import AdjustedWarning
+from imbench.methods.two_classes import find_minority
+
+
+class TwoClassSVM(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
+    """A classifier built from soft-margin SVMs that all have one ``C`` and one RBF coefficient.
+
+    A subclass implements ``_fit``. Its SVMs see the minority as True, so their decision value is
+    positive for the minority; ``decision_function`` turns that to scikit-learn's convention.
+    """
+
+    C: float
+    gamma: float | str
+    svc_: SVC
+
+    @abstractmethod
+    def _fit(self, X: np.ndarray, is_minority: np.ndarray) -> None:
+        """Set ``svc_``, or whatever the subclass's ``_minority_score`` reads."""
+
+    def check_params(self) -> None:
+        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
+        check_scalar(self.C, "C", Real, min_val=0, include_boundaries="neither")
+        if self.gamma != "scale" and not (isinstance(self.gamma, Real) and float(self.gamma) > 0):
+            raise ValueError(f"gamma must be 'scale' or a positive number, not {self.gamma!r}.")
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self.check_params()
+        rows, targets = validate_data(self, X, y, dtype=np.float64, order="C")
+        labels, is_minority = find_minority(targets)
+        if is_minority.sum() < 2:
+            raise ValueError(f"Each class needs 2 rows or more; class {labels[1]} has 1 sample.")
+        self.classes_, self.minority_class_ = np.sort(labels), labels[1]
+        self.gamma_ = _scale_gamma(rows) if self.gamma == "scale" else float(self.gamma)
+        self._fit(rows, is_minority)
+        return self
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Scores that are positive for ``classes_[1]``, whichever class is the minority."""
+        check_is_fitted(self)
+        scores = self._minority_score(validate_data(self, X, dtype=np.float64, reset=False))
+        return scores if self.minority_class_ == self.classes_[1] else -scores
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        scores = self.decision_function(X)
+        # A score of exactly 0 goes to the majority.
+        is_second = scores > 0 if self.minority_class_ == self.classes_[1] else scores >= 0
+        return self.classes_[is_second.astype(np.intp)]
+
+    def _minority_score(self, X: np.ndarray) -> np.ndarray:
+        return decide(self.svc_, X)
+
+    def _svc(self, kernel: str = "rbf") -> SVC:
+        # The seed only stops SVC from drawing on NumPy's global generator.
+        return SVC(C=self.C, kernel=kernel, gamma=self.gamma_, random_state=0)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+def _scale_gamma(X: np.ndarray) -> float:
+    return 1 / (X.shape[1] * float(X.var())) if np.ptp(X, axis=0).any() else 1.0
+
+
+def decide(svc: SVC, X: np.ndarray) -> np.ndarray:
+    """``svc.decision_function(X)`` by matrix products, several times faster than libsvm's loop."""
+    if svc.kernel == "linear":
+        return X @ svc.coef_[0] + svc.intercept_[0]
+    return rbf_sums(X, svc.support_vectors_, svc.dual_coef_[0], svc.gamma) + svc.intercept_[0]
+
+
+def rbf_sums(X: np.ndarray, centres: np.ndarray, weights: np.ndarray, gamma: float) -> np.ndarray:
+    """For each row x, the weighted sum over the centres c of exp(-gamma |x - c|^2)."""
+    middle = centres.mean(axis=0)
+    X, centres = X - middle, centres - middle
+    left = np.column_stack([X, (X**2).sum(axis=1), np.ones(len(X))])
+    right = -gamma * np.vstack([-2 * centres.T, np.ones(len(centres)), (centres**2).sum(axis=1)])
+    sums = np.empty(len(X))
+    for batch in gen_batches(len(X), 128):
+        exponents = left[batch] @ right
+        sums[batch] = np.exp(np.minimum(exponents, 0, out=exponents), out=exponents) @ weights
+    return sums
+
+
+def shuffled_neighbors(
+    X: np.ndarray, k: int, rng: np.random.RandomState
+) -> tuple[np.ndarray, np.ndarray]:
+    """Distances to, and positions of, each row's ``k`` nearest others, or all there are.
+
+    The search runs on shuffled rows. Otherwise, in a file sorted by class, one class would win
+    every tie between duplicates.
+    """
+    order = rng.permutation(len(X))
+    distances, found = nearest_others(X[order], min(k, len(X) - 1))
+    back = np.argsort(order)
+    return distances[back], order[found[back]]
+
+
+def warn_restored(minority: bool) -> None:
+    name = "minority" if minority else "majority"
+    message = f"Editing left the {name} with under 2 rows, so all its rows were restored."
+    warnings.warn(message, AdjustedWarning, stacklevel=5)
