@@ -1,0 +1,11 @@
+ionosphere:
+  label: Ionosphere
+  family: ionosphere
+  source: UCI Machine Learning Repository, Ionosphere (KEEL's copy)
+  credit: V. Sigillito, Johns Hopkins University
+  positive: bad radar return
+  hash: '75fd62cc08322ba8'
+  loader:
+    _target_: imbench.datasets.bundled.read_bundled
+    files: ionosphere/ionosphere.dat
+    positive: [b]

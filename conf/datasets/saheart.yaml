@@ -1,0 +1,11 @@
+saheart:
+  label: South African heart
+  family: saheart
+  source: KEEL data set repository, South African Heart
+  credit: J. Rossouw and others; T. Hastie and R. Tibshirani
+  positive: coronary heart disease
+  hash: '3346753578180a0f'
+  loader:
+    _target_: imbench.datasets.bundled.read_bundled
+    files: saheart/saheart.dat
+    positive: [1]

@@ -1,0 +1,22 @@
+# The catalogue's sets with at least 20 negatives per positive.
+defaults:
+  - yeast
+  - abalone_17_vs_7_10
+  - abalone_19
+  - car_good
+  - car_very_good
+  - chess_0_1_vs_draw
+  - chess_3_vs_11
+  - flare
+  - nursery
+  - page_blocks_picture
+  - poker_8_9_vs_5
+  - poker_8_9_vs_6
+  - red_wine_4
+  - red_wine_8_vs_6_7
+  - white_wine_3_9_vs_5
+  - white_wine_3_vs_7
+  - yeast_exc
+  - yeast_me1
+  - yeast_pox
+  - yeast_vac

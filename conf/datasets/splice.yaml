@@ -1,0 +1,12 @@
+splice:
+  label: Splice junction
+  family: splice
+  source: UCI Machine Learning Repository, Molecular Biology (Splice-junction Gene Sequences) (KEEL's
+    copy)
+  credit: G. Towell, M. Noordewier and J. Shavlik
+  positive: exon-intron boundary
+  hash: '1970b603fa0eb6c8'
+  loader:
+    _target_: imbench.datasets.bundled.read_bundled
+    files: splice/splice.dat
+    positive: [EI]

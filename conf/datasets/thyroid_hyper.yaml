@@ -1,0 +1,11 @@
+thyroid_hyper:
+  label: Thyroid hyper
+  family: new_thyroid
+  source: UCI Machine Learning Repository, Thyroid Disease (new-thyroid) (KEEL's copy)
+  credit: D. Coomans; donated by S. Aeberhard
+  positive: hyperthyroid
+  hash: '929c80f9fe3ff00b'
+  loader:
+    _target_: imbench.datasets.bundled.read_bundled
+    files: newthyroid/newthyroid.dat
+    positive: [2]

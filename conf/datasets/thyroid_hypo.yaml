@@ -1,0 +1,11 @@
+thyroid_hypo:
+  label: Thyroid hypo
+  family: new_thyroid
+  source: UCI Machine Learning Repository, Thyroid Disease (new-thyroid) (KEEL's copy)
+  credit: D. Coomans; donated by S. Aeberhard
+  positive: hypothyroid
+  hash: '2cdd7092903a27c6'
+  loader:
+    _target_: imbench.datasets.bundled.read_bundled
+    files: newthyroid/newthyroid.dat
+    positive: [3]
