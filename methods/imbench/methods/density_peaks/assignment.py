@@ -25,7 +25,7 @@ def assign(graph: NeighbourGraph, centres: Indices) -> Indices:
     queue[: len(centres)] = centres
     _spread(graph.neighbours, graph.shared, labels, queue, len(centres))
 
-    rows = np.flatnonzero(labels < 0)
+    rows: Indices = np.flatnonzero(labels < 0)
     neighbours = graph.neighbours[rows]
     while len(rows := _vote(labels, rows, neighbours, width, len(centres))):
         width = neighbours.shape[1]

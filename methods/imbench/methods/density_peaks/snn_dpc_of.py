@@ -117,7 +117,7 @@ class SNNDPCOF(BinaryOverSampler):
         is_minority = np.append(is_minority, np.ones(total, dtype=bool))
         kept = np.ones(len(is_minority), dtype=bool)
         kept[self.isolated_indices_] = False
-        self.filtered_indices_ = np.empty(0, dtype=np.intp)
+        self.filtered_indices_: Indices = np.empty(0, dtype=np.intp)
         if self.ensemble_filter:
             scaled = np.vstack([scaled, (self.made_ - offset) / span])
             cluster_of = np.concatenate([np.full(len(X), -1), made_in])
@@ -143,7 +143,7 @@ class SNNDPCOF(BinaryOverSampler):
         distances, neighbours = Tree(scaled).neighbours(k2 + 1, self.minority_indices_)
         is_majority = ~is_minority[neighbours[:, 1:]]
         self.aggregation_ = majority_aggregation(distances[:, 1:], is_majority)
-        isolated = is_majority.all(axis=1) & self.delete_isolated
+        isolated = np.logical_and(is_majority.all(axis=1), self.delete_isolated)
         if np.count_nonzero(~isolated) < 2 <= len(isolated):
             message = "Deleting the isolated minority rows would leave under 2; none was deleted."
             warnings.warn(message, AdjustedWarning, stacklevel=4)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Indices = NDArray[np.integer]
 
-# A compile-time constant, so that the distances to a leaf's rows are a few vector instructions.
+# A leaf holds its rows feature by feature, so that distances to them take vector instructions.
 LEAF_SIZE = 32
 # Eq. 4 of SNN-DPC is compared as a fourth power of distances, which must stay finite.
 _WIDEST_RANGE = 1e70
@@ -82,13 +82,13 @@ class Tree:
         weights: Floats,
         point_weights: Floats,
     ) -> tuple[Floats, Indices]:
-        keys, weights = keys[self.order].astype(np.float64), weights[self.order]
+        ordered_keys, weights = keys[self.order].astype(np.float64), weights[self.order]
         least = np.empty((len(self._spans), 2))
-        _least_per_node(self._spans, keys, weights, least)
+        _least_per_node(self._spans, ordered_keys, weights, least)
         costs = np.full((len(points), k), np.inf)
         found = np.full((len(points), k), len(keys), np.int32)
         _search(
-            (self._spans, self._boxes, self._leaves, least, keys, weights),
+            (self._spans, self._boxes, self._leaves, least, ordered_keys, weights),
             (points, own, key_limits, point_weights, visits),
             (np.empty(128, np.int64), np.empty(128), np.empty(LEAF_SIZE)),
             costs,
@@ -177,18 +177,19 @@ def _least_per_node(spans: Indices, keys: Floats, weights: Floats, least: Floats
 @njit(cache=True, inline="always")
 def _scan_leaf(points: Floats, p: int, leaves: Floats, leaf: int, squares: Floats) -> None:
     """Squared distances to a leaf's rows, summed in feature order; four features per sweep."""
-    n_features = points.shape[1]
-    for i in range(LEAF_SIZE):
+    # Given LEAF_SIZE, the compiler would unroll these loops and then fail to vectorise them.
+    n_features, size = points.shape[1], leaves.shape[2]
+    for i in range(size):
         squares[i] = 0.0
     for f in range(0, n_features - 3, 4):
         a, b, c, d = points[p, f], points[p, f + 1], points[p, f + 2], points[p, f + 3]
-        for i in range(LEAF_SIZE):
+        for i in range(size):
             da, db = leaves[leaf, f, i] - a, leaves[leaf, f + 1, i] - b
             dc, dd = leaves[leaf, f + 2, i] - c, leaves[leaf, f + 3, i] - d
             squares[i] = squares[i] + da * da + db * db + dc * dc + dd * dd
     for f in range(n_features - n_features % 4, n_features):
         a = points[p, f]
-        for i in range(LEAF_SIZE):
+        for i in range(size):
             da = leaves[leaf, f, i] - a
             squares[i] += da * da
 

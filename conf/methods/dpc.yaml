@@ -1,0 +1,3 @@
+dpc:
+  label: DPC
+  estimator: {_target_: imbench.methods.DPCUnderSampler}

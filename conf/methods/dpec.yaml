@@ -1,0 +1,3 @@
+dpec:
+  label: DPEC
+  estimator: {_target_: imbench.methods.DPEC}

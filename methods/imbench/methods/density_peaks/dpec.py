@@ -1,0 +1,245 @@
+"""Undersampling that keeps the majority's density peaks: DPEC, and its baseline DPC."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import entr
+from sklearn.utils import check_random_state, check_scalar
+
+from imbench.methods.density_peaks.pairs import Pairs, cutoff_kernel, gaussian_kernel
+from imbench.methods.density_peaks.peaks import distance_to_denser, highest_peaks
+from imbench.methods.density_peaks.tree import Floats, Indices
+from imbench.methods.sampler import BinaryUnderSampler
+
+KERNELS = {"gaussian": gaussian_kernel, "cutoff": cutoff_kernel}
+N_CANDIDATES = 16
+LOWEST_QUANTILE = 0.001
+BRENT_TOLERANCE = 0.01  # in the logarithm of the cutoff
+
+
+class DecisionGraph(NamedTuple):
+    """One value per majority row."""
+
+    density: Floats
+    delta: Floats
+    gamma: Floats
+
+
+class _PeakUnderSampler(BinaryUnderSampler):
+    """Keeps the minority, and as many majority rows of largest gamma."""
+
+    kernel: str
+    max_search_rows: int
+    random_state: Any
+
+    @abstractmethod
+    def _choose_cutoff(self, pairs: Pairs) -> float:
+        """The cutoff for rows that are not all identical."""
+
+    def check_params(self) -> None:
+        _check_choice("kernel", self.kernel, list(KERNELS))
+        check_scalar(self.max_search_rows, "max_search_rows", Integral, min_val=2)
+
+    def _select(self, X: Floats, is_minority: np.ndarray) -> Indices:
+        self.majority_indices_ = majority = np.flatnonzero(~is_minority)
+        n_minority = len(X) - len(majority)
+        self.cutoff_ = np.nan
+        self.density_ = self.delta_ = self.gamma_ = np.empty(0)
+        if len(majority) <= n_minority:
+            return np.arange(len(X))
+
+        pairs = Pairs(X[majority])
+        if len(pairs.first_copies) > 1:
+            self.cutoff_ = self._choose_cutoff(self._search_sample(pairs))
+        # Identical rows have the same density at any cutoff.
+        [density] = pairs.densities(KERNELS[self.kernel], [np.nan_to_num(self.cutoff_, nan=1.0)])
+        self.density_, self.delta_, self.gamma_ = decision_graph(pairs, density)
+        peaks = highest_peaks(self.gamma_, self.density_, n_minority)
+        return np.union1d(majority[peaks], np.flatnonzero(is_minority))
+
+    def _search_sample(self, pairs: Pairs) -> Pairs:
+        """All rows, or rows drawn at random until `max_search_rows` distinct ones are in."""
+        if len(pairs.first_copies) <= self.max_search_rows:
+            return pairs
+        drawn = check_random_state(self.random_state).permutation(pairs.distinct_of)
+        first_draws = np.sort(np.unique(drawn, return_index=True)[1])
+        return Pairs(pairs.tree.X[drawn[: first_draws[self.max_search_rows]]])
+
+
+class DPEC(_PeakUnderSampler):
+    """Keep the majority's density peaks, at the cutoff of least entropy. It does no scaling.
+
+    The output is the minority and as many majority rows, unchanged and in order.
+
+    Parameters
+    ----------
+    kernel : {"gaussian", "cutoff"}, default="gaussian"
+        A row's density sums exp(-(d / cutoff)^2) over the others, or counts those with d < cutoff.
+    entropy : {"gamma", "potential"}, default="gamma"
+        The entropy of gamma, over 16 cutoffs; or that of 1 + density, by Brent's method.
+    max_search_rows : int, default=10_000
+        With more distinct majority rows, the cutoff is chosen on a sample of this many.
+        Density, delta and gamma always come from all rows.
+    random_state : int, RandomState or None, default=0
+        Draws that sample, and nothing else.
+
+    Attributes
+    ----------
+    sample_indices_, majority_indices_ : ndarray
+        The positions in X of the kept rows, and of all majority rows.
+    cutoff_ : float
+        NaN if the classes are equal in size or the majority rows are all identical.
+    cutoffs_, entropies_ : ndarray
+        The cutoffs tried, in rising order, and the entropy at each. Empty if `cutoff_` is NaN.
+    cutoff_index_ : int or None
+        The position of `cutoff_` in `cutoffs_`.
+    at_range_end_ : bool
+        Whether the least entropy lay at an end of the range, so that the range set the cutoff.
+    density_, delta_, gamma_ : ndarray of shape (n_majority,)
+        Gamma is the product of the other two after min-max scaling. Empty for equal classes.
+
+    References
+    ----------
+    X. Li, "An undersampling algorithm based on improved density-peak clustering" (in Chinese).
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [10], [11], [12], [30], [5], [6]], [0] * 7 + [1] * 2
+    >>> DPEC().fit_resample(X, y)[0]
+    [[1.0], [11.0], [5.0], [6.0]]
+    """
+
+    def __init__(
+        self,
+        *,
+        kernel: str = "gaussian",
+        entropy: str = "gamma",
+        max_search_rows: int = 10_000,
+        random_state: Any = 0,
+    ) -> None:
+        self.kernel = kernel
+        self.entropy = entropy
+        self.max_search_rows = max_search_rows
+        self.random_state = random_state
+
+    def check_params(self) -> None:
+        super().check_params()
+        _check_choice("entropy", self.entropy, ["gamma", "potential"])
+
+    def _select(self, X: Floats, is_minority: np.ndarray) -> Indices:
+        self.cutoffs_ = self.entropies_ = np.empty(0)
+        self.cutoff_index_: int | None = None
+        self.at_range_end_ = False
+        return super()._select(X, is_minority)
+
+    def _choose_cutoff(self, pairs: Pairs) -> float:
+        search = gamma_entropy_curve if self.entropy == "gamma" else potential_entropy_curve
+        self.cutoffs_, self.entropies_ = search(pairs, self.kernel)
+        self.cutoff_index_ = int(self.entropies_.argmin())
+        self.at_range_end_ = self.cutoff_index_ in (0, len(self.cutoffs_) - 1)
+        return float(self.cutoffs_[self.cutoff_index_])
+
+
+class DPCUnderSampler(_PeakUnderSampler):
+    """`DPEC` with the cutoff fixed at a quantile of the distances between majority rows.
+
+    Parameters
+    ----------
+    fraction : float in (0, 1], default=0.02
+        The share of the positive distances that are at most the cutoff.
+    kernel, max_search_rows, random_state
+        As in `DPEC`.
+
+    Attributes
+    ----------
+    sample_indices_, majority_indices_, cutoff_, density_, delta_, gamma_
+        As in `DPEC`.
+
+    Examples
+    --------
+    >>> X, y = [[0], [1], [2], [10], [11], [12], [30], [5], [6]], [0] * 7 + [1] * 2
+    >>> DPCUnderSampler(fraction=0.25).fit(X, y).cutoff_
+    2.0
+    """
+
+    def __init__(
+        self,
+        fraction: float = 0.02,
+        *,
+        kernel: str = "gaussian",
+        max_search_rows: int = 10_000,
+        random_state: Any = 0,
+    ) -> None:
+        self.fraction = fraction
+        self.kernel = kernel
+        self.max_search_rows = max_search_rows
+        self.random_state = random_state
+
+    def check_params(self) -> None:
+        super().check_params()
+        if not (isinstance(self.fraction, Real) and 0 < self.fraction <= 1):
+            raise ValueError(f"fraction must be above 0 and at most 1, not {self.fraction!r}.")
+
+    def _choose_cutoff(self, pairs: Pairs) -> float:
+        return pairs.quantile(self.fraction)
+
+
+def decision_graph(pairs: Pairs, distinct_density: Floats) -> DecisionGraph:
+    """The densest row's delta is its largest distance to any row; that of a later copy is 0."""
+    distinct_delta = distance_to_denser(pairs.tree, distinct_density)
+    densest, X = distinct_density.argmax(), pairs.tree.X
+    # Summed in the tree's order, so that it equals the other row's delta where it should.
+    distinct_delta[densest] = np.sqrt(np.square(X - X[densest]).cumsum(axis=1)[:, -1].max())
+    density = distinct_density[pairs.distinct_of]
+    delta = np.zeros(len(density))
+    delta[pairs.first_copies] = distinct_delta
+    return DecisionGraph(density, delta, _min_max(density) * _min_max(delta))
+
+
+def gamma_entropy_curve(pairs: Pairs, kernel: str) -> tuple[Floats, Floats]:
+    """The entropy of gamma on a geometric grid; it jumps too often for a bracketing search."""
+    low, high = pairs.quantile(LOWEST_QUANTILE), pairs.largest_distance()
+    cutoffs = np.geomspace(low, high, N_CANDIDATES if low < high else 1)
+    densities = pairs.densities(KERNELS[kernel], cutoffs.tolist())
+    return cutoffs, np.array([_entropy(decision_graph(pairs, rho).gamma) for rho in densities])
+
+
+def potential_entropy_curve(pairs: Pairs, kernel: str) -> tuple[Floats, Floats]:
+    """The entropy of 1 + density at both ends of the range and where Brent's method looks."""
+    curve: dict[float, float] = {}
+
+    def evaluate(cutoff: float) -> float:
+        [density] = pairs.densities(KERNELS[kernel], [cutoff])
+        curve[cutoff] = _entropy(1 + density[pairs.distinct_of])
+        return curve[cutoff]
+
+    low, high = pairs.quantile(0.0), pairs.largest_distance()
+    evaluate(low)
+    if low < high:
+        evaluate(high)
+        minimize_scalar(
+            lambda log_cutoff: evaluate(np.exp(log_cutoff)),
+            bounds=np.log([low, high]),
+            method="bounded",
+            options={"xatol": BRENT_TOLERANCE},
+        )
+    cutoffs, entropies = np.array(sorted(curve.items())).T
+    return cutoffs, entropies
+
+
+def _entropy(weights: Floats) -> float:
+    return float(entr(weights / weights.sum()).sum())
+
+
+def _min_max(values: Floats) -> Floats:
+    span = np.ptp(values)
+    return (values - values.min()) / span if span else np.ones_like(values)
+
+
+def _check_choice(name: str, value: Any, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
