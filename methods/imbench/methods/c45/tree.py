@@ -23,7 +23,7 @@ class Tree(NamedTuple):
         leaves = np.empty(len(X), dtype=np.int64)
         # Read-only arrays, as from a memory map, would be compiled for separately.
         arrays = (np.asarray(X, dtype=np.float64), self.feature, self.threshold, self.left)
-        rows, feature, threshold, left = (np.require(a, requirements="CW") for a in arrays)
+        rows, feature, threshold, left = (np.require(a, None, ["C", "W"]) for a in arrays)
         _descend(rows, feature, threshold, left, leaves)
         return self.class_weights[leaves]
 

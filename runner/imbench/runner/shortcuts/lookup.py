@@ -1,7 +1,6 @@
 """Find the shortcut for a classifier and its grid, or give way to the plain search."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from imbench.runner.shortcuts import c45, knn, svm
 
 # Each module has `predict_grid`, and names in `PARAMETERS` what may differ from the defaults.
 SHORTCUTS = {C45Classifier: c45, KNeighborsClassifier: knn, SVC: svm}
+DEFAULTS = {kind: kind().get_params() for kind in SHORTCUTS}
 
 
 def predict_grid(
@@ -49,7 +49,7 @@ def _is_ordinary(X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray) -
         X_train.ndim == X_test.ndim == 2
         and X_train.shape == (len(y_train), X_test.shape[1])
         and X_test.size > 0
-        and 0 < np.count_nonzero(y_train) < len(y_train)
+        and 0 < int(np.count_nonzero(y_train)) < len(y_train)
     )
 
 
@@ -60,7 +60,7 @@ def _settings(
     kind = type(estimator)
     if kind not in SHORTCUTS:
         return None
-    known, defaults = SHORTCUTS[kind].PARAMETERS, _defaults(kind)
+    known, defaults = SHORTCUTS[kind].PARAMETERS, DEFAULTS[kind]
     base = {name: getattr(estimator, name) for name in defaults}
     settings = [base | candidate for candidate in candidates]
     for setting in settings:
@@ -68,11 +68,6 @@ def _settings(
             if name not in defaults or not (name in known or _is_same(value, defaults[name])):
                 return None
     return settings
-
-
-@cache
-def _defaults(kind: type) -> dict[str, Any]:
-    return kind().get_params()
 
 
 def _is_same(value: object, default: object) -> bool:

@@ -28,21 +28,30 @@ NO_ROW = -1
 PACKED_ENTRIES = 2**19
 
 # For kernels that allocate nothing: counting references would be much of a small step.
-_lean_njit = njit(cache=True, error_model="numpy", _nrt=False)
+_lean_njit = njit(cache=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
 
 class Kernel(NamedTuple):
     """Single-precision kernel rows for one gamma, made when first needed."""
 
     X: np.ndarray
-    columns: np.ndarray  # X.T, contiguous
+    columns: np.ndarray  # X.T, aligned
     norms: np.ndarray  # squared
     products: np.ndarray  # X @ X.T, or no rows to compute them as needed
     gamma: float
     error: float  # bounds the relative error of a quickly computed entry
-    rows: np.ndarray  # (slots, rows of X)
+    rows: np.ndarray  # one per slot, aligned
     slot_of: np.ndarray
     owner_of: np.ndarray  # per slot; one more entry holds the slot that was filled last
+
+
+def aligned(height: int, width: int, dtype: type = np.float64) -> np.ndarray:
+    """An empty matrix, widened so that each row starts a cache line: vectors then load whole."""
+    width += -width % 16
+    size = height * width * np.dtype(dtype).itemsize
+    memory = np.empty(size + 64, dtype=np.uint8)
+    start = -memory.ctypes.data % 64
+    return memory[start : start + size].view(dtype).reshape(height, width)
 
 
 def solve(
@@ -51,8 +60,9 @@ def solve(
     """The coefficients and the offset. Rows of sign +1 come first, as in SVC."""
     n_rows = len(signs)
     # One column per row, in working order: shrinking moves settled rows to the end.
-    state = np.zeros((6, n_rows))
-    coefficient, residual, floor, ceiling, rise_bar, fall_bar = state
+    state = aligned(6, n_rows)
+    state[:] = 0
+    coefficient, residual, floor, ceiling, rise_bar, fall_bar = state[:, :n_rows]
     residual[:] = signs
     floor[:], ceiling[:] = np.minimum(signs * costs, 0), np.maximum(signs * costs, 0)
     rise_bar[:], fall_bar[:] = np.where(signs > 0, 0, np.inf), np.where(signs < 0, 0, np.inf)
@@ -65,7 +75,7 @@ def solve(
         signs,
         np.zeros(n_rows),
         np.zeros(n_rows, dtype=np.float32),
-        np.empty(n_rows, dtype=np.int32),
+        aligned(1, n_rows, np.int32)[0],
         np.empty(max(PACKED_ENTRIES, 2 * n_rows), dtype=np.float32),
         np.empty(n_rows + 1, dtype=np.int64),
     )
@@ -80,7 +90,7 @@ def solve(
 
 
 @intrinsic
-def _use_widest_vectors(typing_context: Any) -> Any:
+def _use_widest_vectors(typing_context: Any = None) -> Any:
     """Let LLVM use 512-bit registers in the calling function, where the processor has them."""
 
     def mark(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -129,7 +139,7 @@ def _fill_quickly(
     """Write a kernel row, with -1 where its rounding is in doubt; return how many those are."""
     _use_widest_vectors()
     doubts = 0
-    for k in range(len(row)):
+    for k in range(len(norms)):
         exponent = max(-gamma * (norm + norms[k] - 2 * products[k]), -110.0)
         # Adding 1.5 * 2**52 rounds to a whole power of two and leaves it in the low bits.
         shifted = exponent * (1 / math.log(2)) + 1.5 * 2.0**52
@@ -144,7 +154,7 @@ def _fill_quickly(
     return doubts
 
 
-@njit(cache=True, error_model="numpy", _nrt=True)
+@njit(cache=True, error_model="numpy", _nrt=True)  # type: ignore[call-overload]
 def _load(kernel: Kernel, index: int, keep: int) -> None:
     """Compute a row into the oldest slot other than that of row `keep`."""
     X, columns, norms, products, gamma, error, rows, slot_of, owner_of = kernel
@@ -157,7 +167,7 @@ def _load(kernel: Kernel, index: int, keep: int) -> None:
     row = rows[slot]
     dots = products[index] if len(products) else np.dot(X[index], columns)
     if _fill_quickly(row, dots, norms, norms[index], gamma, error):
-        for k in range(len(row)):
+        for k in range(len(X)):
             if row[k] < 0:
                 row[k] = math.exp(-gamma * (norms[index] + norms[k] - 2 * np.dot(X[index], X[k])))
 
@@ -187,18 +197,27 @@ def _pack(
 
 
 @_lean_njit
+def _is_settled(state: np.ndarray, place: int, top: float, bottom: float) -> bool:
+    """Whether the row is at a bound from which no step would now move it."""
+    if state[RISE_BAR, place]:
+        return state[RESIDUAL, place] > top
+    return state[FALL_BAR, place] > 0 and state[RESIDUAL, place] < bottom
+
+
+@_lean_njit
 def _shrink(state: np.ndarray, order: np.ndarray, n_active: int, top: float, bottom: float) -> int:
-    """Swap rows that no step would move to the end, and return how many stay active."""
+    """Swap the settled rows with the last unsettled ones, and return how many stay active."""
     k = 0
     while k < n_active:
-        residual = state[RESIDUAL, k]
-        if (state[RISE_BAR, k] and residual > top) or (state[FALL_BAR, k] and residual < bottom):
+        if _is_settled(state, n_active - 1, top, bottom):
+            n_active -= 1
+            continue
+        if _is_settled(state, k, top, bottom):
             n_active -= 1
             order[k], order[n_active] = order[n_active], order[k]
             for field in range(len(state)):
                 state[field, k], state[field, n_active] = state[field, n_active], state[field, k]
-        else:
-            k += 1
+        k += 1
     return n_active
 
 
@@ -236,7 +255,7 @@ def _extremes(state: np.ndarray, n_active: int) -> tuple[float, float]:
 
 
 @_lean_njit
-def _span(ranks: np.ndarray, n_active: int, least: int) -> tuple[int, int]:
+def _span(ranks: np.ndarray, n_active: int, least: int) -> tuple[np.int64, np.int64]:
     """The range of places that holds every rank from `least` up."""
     first, last = np.uint32(n_active), np.uint32(0)
     for k in range(n_active):
@@ -335,7 +354,7 @@ def _move(
     cost = ceiling - floor
     if (abs(new) >= cost) != (abs(old) >= cost):
         change = floor + ceiling if abs(new) >= cost else -(floor + ceiling)
-        for k in range(len(row)):
+        for k in range(len(from_bounded)):
             from_bounded[k] -= change * row[k]
     return new - old
 

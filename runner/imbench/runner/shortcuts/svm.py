@@ -62,10 +62,11 @@ class _Problem:
         smo.squared_norms(self.X_test, self.test_norms)
         self.largest_norm = float(max(self.norms.max(), self.test_norms.max()))
         n = len(self.X)
-        self.columns = self.X.T.copy()
+        self.columns = smo.aligned(X_train.shape[1], n)
+        self.columns[:, :n], self.columns[:, n:] = self.X.T, 0
         keep_products = X_train.shape[1] >= WIDE and 8 * n * n <= MEMORY_BUDGET
         self.products = self.X[: n if keep_products else 0] @ self.columns
-        self.rows = np.empty((min(n, max(2, MEMORY_BUDGET // (4 * n))), n), dtype=np.float32)
+        self.rows = smo.aligned(min(n, max(2, MEMORY_BUDGET // (4 * n))), n, np.float32)
 
     def knows(self, setting: dict[str, Any]) -> bool:
         """Whether the setting is valid, and in the range where the solver's error bounds hold."""
