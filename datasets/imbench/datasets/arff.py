@@ -101,7 +101,7 @@ def _row(number: int, line: str, zeros: list[str]) -> list[str]:
 def _split(line: str) -> list[str]:
     if "'" in line or '"' in line:
         return [_unquote(value) for value in _VALUE.findall(line)]
-    return [value.strip() for value in line.split(",")] if " " in line else line.split(",")
+    return [value.strip() for value in line.split(",")]
 
 
 def _unquote(value: str) -> str:

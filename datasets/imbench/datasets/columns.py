@@ -80,7 +80,10 @@ def type_columns(
             typed[column.name] = _as_numbers(column, marks_seen, separator)
         else:
             typed[column.name] = _as_dates(column, orders_seen)
-    return pd.DataFrame({name: typed[name] for name in table.columns}, index=table.index)
+    result = pd.DataFrame({name: typed[name] for name in table.columns}, index=table.index)
+    # So that a second cleaning does not turn declared categories such as 1, 2, 3 into numbers.
+    result.attrs["text"] = sorted(text)
+    return result
 
 
 def spell(column: pd.Series) -> pd.Series:

@@ -59,10 +59,10 @@ def read_table(
 def tidy_frame(frame: pd.DataFrame, *, text: Collection[str] = ()) -> pd.DataFrame:
     """Clean a table that is already in memory as a file's would be, keeping declared categories."""
     check_size(*frame.shape)
+    declared = {*text, *frame.attrs.get("text", ())}
     is_unnamed = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
     names = column_names([""] * frame.shape[1] if is_unnamed else frame.columns)
     frame = frame.set_axis(names, axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
-    declared = set(text)
     for name, dtype in frame.dtypes.items():
         if isinstance(dtype, pd.CategoricalDtype):
             declared |= {name} if len(dtype.categories) > 2 else set()
@@ -118,7 +118,7 @@ def _read(path: Path, sheet: str | None, text: Collection[str]) -> pd.DataFrame:
 
 def _decode(path: Path) -> str:
     match = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS).best()
-    if match is None or "\0" in str(match):
+    if match is None or str(match).count("\0") > len(str(match)) / 50:
         raise DataError(
             "it is a binary or compressed file, or text in an unknown encoding; "
             "save the table as UTF-8 CSV, Excel or Parquet"

@@ -12,8 +12,8 @@ from imbench.datasets.errors import DataError
 from imbench.datasets.limits import MAX_CELLS, MAX_ENCODED_COLUMNS
 
 _BATCH_ROWS = 256
-# Spaces, with the no-break, zero-width and ideographic ones, byte-order marks and DOS's end mark.
-BLANKS = " \t\r\n\u00a0\u202f\u200b\u3000\ufeff\x1a"
+# Spaces, with the no-break, zero-width and ideographic ones, and the marks and padding of exports.
+BLANKS = " \0\t\r\n\u00a0\u202f\u200b\u3000\ufeff\x1a"
 
 
 def to_grid(rows: Iterable[tuple[int, list[str]]]) -> pd.DataFrame:

@@ -103,7 +103,7 @@ def _tidy(X: Any, text: list[str] | None = None) -> pd.DataFrame:
     if isinstance(X, np.ndarray) and X.ndim != 2 and X.dtype.names is None:
         raise DataError(f"X has the shape {X.shape}; it needs one row per case and one column each")
     try:
-        frame = pd.DataFrame(X)
+        frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
     except (TypeError, ValueError):
         raise DataError(
             f"X is a {type(X).__name__} that is not a table; pass a DataFrame, an array or rows"

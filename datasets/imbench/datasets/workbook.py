@@ -24,7 +24,8 @@ def parse_workbook(path: Path, sheet: str | None) -> tuple[pd.DataFrame, list[st
         if sheet is not None and sheet not in book.sheet_names:
             raise DataError(unknown("sheet", sheet, book.sheet_names))
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(name) for name in ([sheet] if sheet else visible)]
+        names = [sheet] if sheet else visible
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in names]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise DataError(
             f"it is not a workbook that can be read ({error}); unpack it if it is an archive, or "
@@ -35,7 +36,13 @@ def parse_workbook(path: Path, sheet: str | None) -> tuple[pd.DataFrame, list[st
         return pd.DataFrame(), []
     taken = max(filled, key=lambda candidate: candidate.height * candidate.width)
     check_size(taken.height, taken.width)
-    rows = enumerate(taken.to_python(skip_empty_area=False), start=1)
+    values = taken.to_python(skip_empty_area=False)
+    # A cell merged down a column shows its value beside every one of those rows.
+    for (top, left), (bottom, right) in taken.merged_cell_ranges or ():
+        if left == right < len(values[0]):
+            for row in values[top + 1 : bottom + 1]:
+                row[left] = values[top][left]
+    rows = enumerate(values, start=1)
     cells = to_grid((number, [_as_text(value) for value in row]) for number, row in rows)
     note = f"Read the sheet {taken.name!r}, the largest of {len(filled)}."
     return cells, [note] if len(filled) > 1 else []
