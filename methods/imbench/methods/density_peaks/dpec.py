@@ -10,15 +10,17 @@ from scipy.optimize import minimize_scalar
 from scipy.special import entr
 from sklearn.utils import check_random_state, check_scalar
 
-from imbench.methods.density_peaks.pairs import Pairs, cutoff_kernel, gaussian_kernel
+from imbench.methods.density_peaks.kernels import KERNELS
+from imbench.methods.density_peaks.pairs import Pairs
 from imbench.methods.density_peaks.peaks import distance_to_denser, highest_peaks
 from imbench.methods.density_peaks.tree import Floats, Indices
 from imbench.methods.sampler import BinaryUnderSampler
 
-KERNELS = {"gaussian": gaussian_kernel, "cutoff": cutoff_kernel}
 N_CANDIDATES = 16
 LOWEST_QUANTILE = 0.001
 BRENT_TOLERANCE = 0.01  # in the logarithm of the cutoff
+# Most rows have a denser row among this many neighbours, at every cutoff.
+_NEAR_ROWS = 6
 
 
 class DecisionGraph(NamedTuple):
@@ -41,7 +43,7 @@ class _PeakUnderSampler(BinaryUnderSampler):
         """The cutoff for rows that are not all identical."""
 
     def check_params(self) -> None:
-        _check_choice("kernel", self.kernel, list(KERNELS))
+        _check_choice("kernel", self.kernel, KERNELS)
         check_scalar(self.max_search_rows, "max_search_rows", Integral, min_val=2)
 
     def _select(self, X: Floats, is_minority: np.ndarray) -> Indices:
@@ -56,7 +58,7 @@ class _PeakUnderSampler(BinaryUnderSampler):
         if len(pairs.first_copies) > 1:
             self.cutoff_ = self._choose_cutoff(self._search_sample(pairs))
         # Identical rows have the same density at any cutoff.
-        [density] = pairs.densities(KERNELS[self.kernel], [np.nan_to_num(self.cutoff_, nan=1.0)])
+        [density] = pairs.densities(self.kernel, [np.nan_to_num(self.cutoff_, nan=1.0)])
         self.density_, self.delta_, self.gamma_ = decision_graph(pairs, density)
         peaks = highest_peaks(self.gamma_, self.density_, n_minority)
         return np.union1d(majority[peaks], np.flatnonzero(is_minority))
@@ -188,9 +190,11 @@ class DPCUnderSampler(_PeakUnderSampler):
         return pairs.quantile(self.fraction)
 
 
-def decision_graph(pairs: Pairs, distinct_density: Floats) -> DecisionGraph:
+def decision_graph(
+    pairs: Pairs, distinct_density: Floats, near: tuple[Floats, Indices] | None = None
+) -> DecisionGraph:
     """The densest row's delta is its largest distance to any row; that of a later copy is 0."""
-    distinct_delta = distance_to_denser(pairs.tree, distinct_density)
+    distinct_delta = distance_to_denser(pairs.tree, distinct_density, near=near)
     densest, X = distinct_density.argmax(), pairs.tree.X
     # Summed in the tree's order, so that it equals the other row's delta where it should.
     distinct_delta[densest] = np.sqrt(np.square(X - X[densest]).cumsum(axis=1)[:, -1].max())
@@ -204,8 +208,11 @@ def gamma_entropy_curve(pairs: Pairs, kernel: str) -> tuple[Floats, Floats]:
     """The entropy of gamma on a geometric grid; it jumps too often for a bracketing search."""
     low, high = pairs.quantile(LOWEST_QUANTILE), pairs.largest_distance()
     cutoffs = np.geomspace(low, high, N_CANDIDATES if low < high else 1)
-    densities = pairs.densities(KERNELS[kernel], cutoffs.tolist())
-    return cutoffs, np.array([_entropy(decision_graph(pairs, rho).gamma) for rho in densities])
+    densities = pairs.densities(kernel, cutoffs.tolist())
+    near = pairs.tree.neighbours(min(_NEAR_ROWS, len(pairs.first_copies)))
+    return cutoffs, np.array(
+        [_entropy(decision_graph(pairs, rho, near).gamma) for rho in densities]
+    )
 
 
 def potential_entropy_curve(pairs: Pairs, kernel: str) -> tuple[Floats, Floats]:
@@ -213,7 +220,7 @@ def potential_entropy_curve(pairs: Pairs, kernel: str) -> tuple[Floats, Floats]:
     curve: dict[float, float] = {}
 
     def evaluate(cutoff: float) -> float:
-        [density] = pairs.densities(KERNELS[kernel], [cutoff])
+        [density] = pairs.densities(kernel, [cutoff])
         curve[cutoff] = _entropy(1 + density[pairs.distinct_of])
         return curve[cutoff]
 

@@ -1,34 +1,18 @@
 """Sums and order statistics over all pairs of rows, taken one small tile of distances at a time."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numba import njit
 
-from imbench.methods.density_peaks.tree import LEAF_SIZE, Floats, Indices, Tree
+from imbench.methods.density_peaks.kernels import add_tile, squared_reach
+from imbench.methods.density_peaks.tree import LEAF_SIZE, Floats, Indices, Tree, check_resolvable
 
-Kernel = Callable[[Floats, float], Floats]
-
-# A tile and its kernel values fit a processor's second-level cache.
+# A tile fits a processor's second-level cache.
 _TILE_SIZE = 8 * LEAF_SIZE
 _DIGIT_BITS = 16
-_LEAST_EXPONENT = -1000.0
-
-
-def gaussian_kernel(squared_distances: Floats, cutoff: float) -> Floats:
-    """exp(-(d / cutoff)^2), and 0 where that is under 2^-1000."""
-    values = squared_distances * (-math.log2(math.e) / cutoff**2)
-    if values.min() > _LEAST_EXPONENT:
-        return np.exp2(values, out=values)
-    # An exponential that underflows takes over ten times as long.
-    np.exp2(np.maximum(values, _LEAST_EXPONENT, out=values), out=values)
-    return np.subtract(values, 2.0**_LEAST_EXPONENT, out=values)
-
-
-def cutoff_kernel(squared_distances: Floats, cutoff: float) -> Floats:
-    """1 where d < cutoff, else 0."""
-    return (np.sqrt(squared_distances) < cutoff).astype(np.float64)
+_MOST_SORTED_PAIRS = 2**18
 
 
 class Pairs:
@@ -45,6 +29,7 @@ class Pairs:
     """
 
     def __init__(self, X: Floats) -> None:
+        check_resolvable(X)
         as_bytes = np.add(X, 0.0, order="C").view(f"V{8 * X.shape[1]}")  # -0.0 + 0.0 is 0.0
         _, first, group = np.unique(as_bytes.ravel(), return_index=True, return_inverse=True)
         self.first_copies, self.distinct_of = np.unique(first[group], return_inverse=True)
@@ -56,70 +41,98 @@ class Pairs:
         ordered = self.tree.X[self.tree.order]
         self._low = np.minimum.reduceat(ordered, self._starts)
         self._high = np.maximum.reduceat(ordered, self._starts)
+        self._densities: dict[tuple[str, float], Floats] = {}
 
     def largest_distance(self) -> float:
         """The diameter of the rows."""
-        return math.sqrt(max(tile.max() for _, _, tile in self._tiles(np.inf)))
+        largest = 0.0
+        for a, rows in enumerate(self._blocks):
+            bounds = self._squared_bounds(a)[1][: a + 1]
+            for b in np.argsort(-bounds):
+                if bounds[b] > largest:
+                    tile = self.tree.squared_distances(rows, self._blocks[b])
+                    largest = max(largest, tile.max())
+        return math.sqrt(largest)
 
     def quantile(self, fraction: float) -> float:
         """The ceil(fraction * P)-th smallest (at least the first) of the P positive distances.
 
-        Positive floats sort as their bits do, so four counting passes find it exactly.
+        Positive floats sort as their bits do. Each pass counts the pairs by their next 16 bits,
+        until few enough remain to sort.
         """
         prefix = rank = 0
-        reach = np.inf
+        low, high = 0.0, np.inf
         for shift in range(64 - _DIGIT_BITS, -1, -_DIGIT_BITS):
             counts = np.zeros(2**_DIGIT_BITS)
-            for rows, columns, tile in self._tiles(reach):
-                # A tile on the diagonal holds each of its pairs twice.
-                row_copies = self._copies[rows] / (2 if rows == columns else 1)
-                bits = np.ascontiguousarray(tile).view(np.int64)
-                _count_digits(bits, row_copies, self._copies[columns], prefix, shift, counts)
+            for tile, row_copies, column_copies in self._tiles(low, high):
+                _count_digits(tile.view(np.int64), row_copies, column_copies, prefix, shift, counts)
             at_most = np.cumsum(counts)
             rank = rank or max(1, math.ceil(fraction * at_most[-1]))
             digit = int(np.searchsorted(at_most, rank))
             rank -= int(at_most[digit] - counts[digit])
             prefix = (prefix << _DIGIT_BITS) + digit
-            reach = np.int64(((prefix + 1) << shift) - 1).view(np.float64)
-        return math.sqrt(reach)
+            low, high = np.array([prefix << shift, ((prefix + 1) << shift) - 1]).view(np.float64)
+            if counts[digit] <= _MOST_SORTED_PAIRS:
+                return math.sqrt(self._select(low, high, rank))
+        return math.sqrt(high)
 
-    def densities(self, kernel: Kernel, cutoffs: Sequence[float]) -> Floats:
+    def densities(self, kernel: str, cutoffs: Sequence[float]) -> list[Floats]:
         """Per cutoff and distinct row, the kernel summed over all other rows and copies."""
+        if new := [cutoff for cutoff in cutoffs if (kernel, cutoff) not in self._densities]:
+            for cutoff, density in zip(new, self._sum_kernel(kernel, np.array(new)), strict=True):
+                self._densities[kernel, cutoff] = density
+        return [self._densities[kernel, cutoff] for cutoff in cutoffs]
+
+    def _sum_kernel(self, kernel: str, cutoffs: Floats) -> Floats:
         sums = np.tile(self._copies - 1, (len(cutoffs), 1))
+
+        def add(rows: slice, columns: slice, reaches: Floats) -> None:
+            tile = self.tree.squared_distances(rows, columns)
+            place = tile, tile.min(axis=1), int(rows.start), int(columns.start)
+            add_tile(*place, kernel == "gaussian", cutoffs, reaches, self._copies, sums)
+
         for block in self._blocks:
-            tile = self.tree.squared_distances(block, block)
-            for total, cutoff in zip(sums, cutoffs, strict=True):
-                values = kernel(tile, cutoff)
-                np.fill_diagonal(values, 0.0)
-                total[block] += values @ self._copies[block]
+            add(block, block, np.full(len(cutoffs), np.inf))
 
         # Terms this small, even one from every row, are lost in rounding the sums so far.
-        least = np.minimum.reduceat(sums, self._starts, axis=1)
+        least = np.minimum.reduceat(sums, self._starts, axis=1).T
         negligible = least * (np.finfo(np.float64).epsneg / len(self.distinct_of))
+        block_reaches = np.ascontiguousarray(squared_reach(kernel, cutoffs, negligible))
         for a, rows in enumerate(self._blocks):
-            gaps = self._squared_gaps(a)
-            bounds = np.array([kernel(gaps, cutoff) for cutoff in cutoffs])
-            counts = bounds > np.minimum(negligible, negligible[:, [a]])
-            for b in np.flatnonzero(counts[:, :a].any(axis=0)):
-                columns = self._blocks[b]
-                tile = self.tree.squared_distances(rows, columns)
-                for c in np.flatnonzero(counts[:, b]).tolist():
-                    values = kernel(tile, cutoffs[c])
-                    sums[c, rows] += values @ self._copies[columns]
-                    sums[c, columns] += self._copies[rows] @ values
+            reaches = np.maximum(block_reaches, block_reaches[a])
+            nearest, _ = self._squared_bounds(a)
+            for b in np.flatnonzero((nearest <= reaches.max(axis=1))[:a]):
+                add(rows, self._blocks[b], reaches[b])
         return sums[:, np.argsort(self.tree.order)]
 
-    def _tiles(self, squared_reach: float) -> Iterator[tuple[slice, slice, Floats]]:
-        """The tiles on and below the diagonal that may hold a pair within reach."""
-        for a, rows in enumerate(self._blocks):
-            for b in np.flatnonzero(self._squared_gaps(a)[: a + 1] <= squared_reach):
-                yield rows, self._blocks[b], self.tree.squared_distances(rows, self._blocks[b])
+    def _select(self, low: float, high: float, rank: int) -> float:
+        """The rank-th smallest of the positive squared distances from `low` to `high`."""
+        found = []
+        for tile, row_copies, column_copies in self._tiles(low, high):
+            inside = np.flatnonzero((tile > np.nextafter(low, 0)) & (tile <= high))
+            i, j = np.divmod(inside, tile.shape[1])
+            found.append([tile[i, j], row_copies[i] * column_copies[j]])
+        squares, copies = np.hstack(found)
+        order = np.argsort(squares)
+        return squares[order[np.searchsorted(np.cumsum(copies[order]), rank)]]
 
-    def _squared_gaps(self, block: int) -> Floats:
-        """For every block, a lower bound on the squared distances between it and this one."""
-        gaps = np.maximum(self._low - self._high[block], self._low[block] - self._high)
-        # A margin for rounding, as the tiles sum their squares in another order.
-        return np.square(np.maximum(gaps, 0.0)).sum(axis=1) * (1 - 1e-9)
+    def _tiles(self, low: float, high: float) -> Iterator[tuple[Floats, Floats, Floats]]:
+        """The tiles that may hold a value in this range, with their row and column weights."""
+        for a, rows in enumerate(self._blocks):
+            nearest, farthest = self._squared_bounds(a)
+            for b in np.flatnonzero(((nearest <= high) & (farthest >= low))[: a + 1]):
+                columns = self._blocks[b]
+                tile = self.tree.squared_distances(rows, columns)
+                # A tile on the diagonal holds each of its pairs twice.
+                yield tile, self._copies[rows] / (2 if a == b else 1), self._copies[columns]
+
+    def _squared_bounds(self, block: int) -> tuple[Floats, Floats]:
+        """For every block, bounds on the squared distances between its rows and this block's."""
+        above, below = self._low - self._high[block], self._low[block] - self._high
+        nearest = np.square(np.maximum(above, below).clip(min=0.0)).sum(axis=1)
+        farthest = np.square(np.minimum(above, below)).sum(axis=1)
+        # Margins for rounding, as the tiles sum their squares in another order.
+        return nearest * (1 - 1e-9), farthest * (1 + 1e-9)
 
 
 @njit(cache=True)

@@ -5,14 +5,30 @@ import numpy as np
 from imbench.methods.density_peaks.tree import Floats, Indices, Tree
 
 
-def distance_to_denser(tree: Tree, density: Floats, weights: Floats | None = None) -> Floats:
+def distance_to_denser(
+    tree: Tree,
+    density: Floats,
+    *,
+    weights: Floats | None = None,
+    near: tuple[Floats, Indices] | None = None,
+) -> Floats:
     """Delta: the least distance to a denser row, times both rows' summed `weights` if given.
 
-    Of two equal densities the lower index is denser. The densest row gets infinity.
+    Of two equal densities the lower index is denser. The densest row gets infinity. Without
+    weights, a result of `tree.neighbours` passed as `near` spares most rows a search.
     """
-    rank = np.empty(len(density), np.int64)
-    rank[np.argsort(-density, kind="stable")] = np.arange(len(density))
-    return tree.nearest_outranking(rank, np.full(len(rank), 0.5) if weights is None else weights)
+    n = len(density)
+    rank = np.empty(n, np.int64)
+    rank[np.argsort(-density, kind="stable")] = np.arange(n)
+    delta = np.full(n, np.inf)
+    if weights is None:
+        weights = np.full(n, 0.5)
+        if near is not None:
+            distances, neighbours = near
+            delta = np.where(rank[neighbours] < rank[:, None], distances, np.inf).min(axis=1)
+    rows = tree.order[delta[tree.order] == np.inf]
+    delta[rows] = tree.nearest_outranking(rows, rank, weights)
+    return delta
 
 
 def highest_peaks(gamma: Floats, density: Floats, count: int) -> Indices:

@@ -14,7 +14,7 @@ from imbench.methods.baselines.base import cap_neighbors
 from imbench.methods.density_peaks.assignment import assign
 from imbench.methods.density_peaks.graph import NeighbourGraph
 from imbench.methods.density_peaks.peaks import distance_to_denser, highest_peaks
-from imbench.methods.density_peaks.tree import Floats, Tree
+from imbench.methods.density_peaks.tree import Floats, Tree, check_resolvable
 
 
 class SNNDPC(ClusterMixin, BaseEstimator):
@@ -64,6 +64,7 @@ class SNNDPC(ClusterMixin, BaseEstimator):
             check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1)
             if self.n_clusters > len(rows):
                 raise ValueError(f"n_clusters={self.n_clusters} exceeds n_samples={len(rows)}.")
+        check_resolvable(rows)
         return self.fit_checked(rows)
 
     def fit_checked(self, X: Floats) -> Self:

@@ -7,10 +7,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
 from sklearn.utils import check_random_state, check_scalar
 
 from imbench.methods.baselines.base import cap_neighbors
 from imbench.methods.c45.classifier import C45Classifier
+from imbench.methods.c45.growing import grow, prepare
+from imbench.methods.c45.pruning import prune
 from imbench.methods.density_peaks.snn_dpc import SNNDPC
 from imbench.methods.density_peaks.tree import Floats, Indices, Tree
 from imbench.methods.notices import AdjustedWarning, FallbackWarning
@@ -252,10 +255,11 @@ def balanced_sets(
     """Each cluster's rows with as many majority rows, those nearest its centre; smallest first."""
     majority = np.flatnonzero(~is_minority)
     sizes = np.bincount(cluster_of[cluster_of >= 0])
+    majority_rows = X[majority]
     for cluster in np.argsort(sizes, kind="stable"):
         if sizes[cluster]:
-            offsets = X[majority] - X[centres[cluster]]
-            nearest = np.argsort(np.einsum("ij,ij->i", offsets, offsets), kind="stable")
+            [distances] = cdist(X[centres[[cluster]]], majority_rows, "sqeuclidean")
+            nearest = np.argsort(distances, kind="stable")
             rivals = np.sort(majority[nearest[: sizes[cluster]]])
             yield np.append(np.flatnonzero(cluster_of == cluster), rivals)
 
@@ -264,9 +268,12 @@ def misclassified_by_all(
     X: Floats, is_minority: Mask, present: Mask, training_sets: Iterable[Indices]
 ) -> Indices:  # eq. 21
     """The present rows that each set's C4.5 tree gets wrong, unless they are a whole class."""
+    c45 = C45Classifier()
     suspects = np.flatnonzero(present)
     for rows in training_sets:
-        tree = C45Classifier().fit(X[rows], is_minority[rows]).tree_
+        # C45Classifier.fit, less the input checks, which cost more than a small tree does.
+        training = prepare(X[rows], is_minority[rows], np.ones(len(rows)), 2)
+        tree = prune(grow(training, c45.min_samples_leaf), training, c45.confidence)
         suspects = suspects[tree.predict(X[suspects]) != is_minority[suspects]]
         if len(suspects) == 0:
             break

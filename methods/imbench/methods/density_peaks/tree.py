@@ -49,10 +49,11 @@ class Tree:
         distances, indices = self._nearest(_plain(points), 1, np.full(n, -1), np.arange(n))
         return distances[:, 0], indices[:, 0]
 
-    def nearest_outranking(self, rank: Indices, weights: Floats) -> Floats:
-        """For each row i, the least d_ij (w_i + w_j) over rows j of lower rank; inf if none."""
+    def nearest_outranking(self, rows: Indices, rank: Indices, weights: Floats) -> Floats:
+        """For each i of `rows`, the least d_ij (w_i + w_j) over j of lower rank; inf if none."""
+        own, visits = np.full(len(rows), -1), np.arange(len(rows))
         costs, _ = self._search(
-            self.X, 1, np.full(len(rank), -1), self.order, rank, rank, weights, weights
+            self.X[rows], 1, own, visits, rank, rank[rows], weights, weights[rows]
         )
         return costs[:, 0]
 
@@ -61,7 +62,7 @@ class Tree:
         leaves = self._leaves[columns.start // LEAF_SIZE : -(-columns.stop // LEAF_SIZE)]
         tile = np.empty((rows.stop - rows.start, len(leaves) * LEAF_SIZE))
         _fill_tile(self.X, self.order[rows], leaves, tile)
-        return tile[:, : columns.stop - columns.start]
+        return np.ascontiguousarray(tile[:, : columns.stop - columns.start])
 
     def _nearest(
         self, points: Floats, k: int, own: Indices, visits: Indices
@@ -95,6 +96,12 @@ class Tree:
             found,
         )
         return np.sqrt(costs, out=costs), found
+
+
+def check_resolvable(X: Floats) -> None:
+    """Refuse rows that differ, but so little that their distances would all round to zero."""
+    if 0 < np.ptp(X, axis=0).max() < 1 / _WIDEST_RANGE:
+        raise ValueError(f"No feature spans even {1 / _WIDEST_RANGE:g}. Scale the features.")
 
 
 def _plain(X: Floats) -> Floats:
