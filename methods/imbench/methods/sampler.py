@@ -9,6 +9,7 @@ import pandas as pd
 from imblearn.base import BaseSampler
 from imblearn.utils import check_sampling_strategy
 from numpy.typing import ArrayLike
+from sklearn.utils import ClassifierTags
 from sklearn.utils.validation import validate_data
 
 from imbench.methods.two_classes import find_minority
@@ -86,7 +87,7 @@ class BinarySampler(BaseSampler):
         if not is_clean:
             return validate_data(self, X, y, dtype=list(self._working_dtypes), order="C")
         self.n_features_in_ = X.shape[1]
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         return np.ascontiguousarray(X), y
 
     def _as_given(self, X: Any, y: Any, rows: np.ndarray, labels: np.ndarray) -> tuple[Any, Any]:
@@ -95,6 +96,8 @@ class BinarySampler(BaseSampler):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = False
+        # The only tag by which an estimator can say that it takes two classes.
+        tags.classifier_tags = ClassifierTags(multi_class=False)
         return tags
 
 

@@ -14,8 +14,12 @@ def nearest(rows: np.ndarray, queries: np.ndarray, k: int) -> tuple[np.ndarray, 
         return np.take_along_axis(distances, found, axis=1), found
     if rows.shape[1] <= (12 if len(rows) > 20_000 else 6):
         useful = _first_copies(rows, k)
-        distances, found = KDTree(rows[useful]).query(queries, k=range(1, k + 1))
-        return distances, useful[found]
+        # Queries in tree order visit the same leaves one after another, which suits the cache.
+        order = KDTree(queries, leafsize=48).indices
+        tree = KDTree(rows[useful], leafsize=48)
+        distances, found = tree.query(queries[order], k=range(1, k + 1))
+        back = np.argsort(order)
+        return distances[back], useful[found[back]]
     # This search expands the square, which loses digits: centre first, and measure again after.
     centre = rows.mean(axis=0)
     search = NearestNeighbors(n_neighbors=k, algorithm="brute").fit(rows - centre)

@@ -111,7 +111,7 @@ class SOMO(AppendingOverSampler):
         self.between_quotas_ = apportion(1 / density[self.pairs_].sum(axis=1), count - n_inside)
         inside = [
             smote_inside(rows, quota, self.k_neighbors, rng)
-            for rows, quota in zip(nodes, self.inside_quotas_, strict=True)
+            for rows, quota in zip(nodes, self.inside_quotas_.tolist(), strict=True)
         ]
         between = _rows_between(nodes, self.pairs_.repeat(self.between_quotas_, axis=0), rng)
         return np.vstack([*inside, between])

@@ -63,7 +63,7 @@ class DPSVM(TwoClassSVM):
 
     References
     ----------
-    Zhou Huaping, Zhang Beibei and Liu Guangzong, 2017.
+    Zhou Huaping, Zhang Beibei and Liu Guangzong, 2017 (in Chinese).
 
     Examples
     --------
@@ -121,19 +121,19 @@ class DPSVM(TwoClassSVM):
         if self.resolve_overlap:
             rough = self._svc().fit(X, is_minority)
             self.overlap_ = overlap.overlap_set(decide(rough, X), is_minority)
+        actions = np.full(len(X), overlap.OUTSIDE, dtype="U9")
         if not self.overlap_.any():
             self.majority_limit_ = self.minority_limit_ = np.nan
-            self.actions_ = np.full(len(X), overlap.OUTSIDE)
+            self.actions_ = actions
             return X.copy(), is_minority
 
         k = cap_neighbors("n_neighbors", self.n_neighbors, len(X) - 1)
-        around = overlap.Neighborhoods.of(X, k, rng)
-        self.majority_limit_ = overlap.class_limit(X[~is_minority], k, self.limit_quantile, rng)
-        self.minority_limit_ = overlap.class_limit(X[is_minority], k, self.limit_quantile, rng)
-        actions = overlap.choose_actions(
+        in_class, around = overlap.survey(X, is_minority, self.overlap_, k, rng.permutation(len(X)))
+        self.majority_limit_ = float(np.quantile(in_class[~is_minority], self.limit_quantile))
+        self.minority_limit_ = float(np.quantile(in_class[is_minority], self.limit_quantile))
+        actions[self.overlap_] = overlap.choose_actions(
             around, is_minority, self.majority_limit_, self.minority_limit_
         )
-        actions = np.where(self.overlap_, actions, overlap.OUTSIDE)
         if self.protect_minority:
             actions = overlap.protect(actions, is_minority)
         self.actions_ = overlap.restore_lost_classes(actions, is_minority)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from imbench.methods.svm.base import shuffled_neighbors, warn_restored
+from imbench.methods.baselines.neighbors import nearest, nearest_others
+from imbench.methods.svm.base import warn_restored
 
 OUTSIDE, MAJORITY, MINORITY, MOVED = "outside", "majority", "minority", "moved"
 DISCARDED, PROTECTED, RESTORED = "discarded", "protected", "restored"
@@ -12,15 +13,15 @@ DISCARDED, PROTECTED, RESTORED = "discarded", "protected", "restored"
 
 @dataclass(frozen=True)
 class Neighborhoods:
-    """Each row's nearest rows, and how much the distances to them fluctuate (sigma)."""
+    """For each overlap row, the distances to its nearest rows and their positions."""
 
+    distances: np.ndarray
     neighbors: np.ndarray
-    fluctuation: np.ndarray
 
-    @classmethod
-    def of(cls, X: np.ndarray, k: int, rng: np.random.RandomState) -> "Neighborhoods":
-        distances, neighbors = shuffled_neighbors(X, k, rng)
-        return cls(neighbors, distances.std(axis=1))
+    @property
+    def fluctuation(self) -> np.ndarray:
+        """Sigma."""
+        return self.distances.std(axis=1)
 
 
 def overlap_set(scores: np.ndarray, is_minority: np.ndarray) -> np.ndarray:
@@ -30,15 +31,35 @@ def overlap_set(scores: np.ndarray, is_minority: np.ndarray) -> np.ndarray:
     return (lowest - rounding <= scores) & (scores <= highest + rounding)
 
 
-def class_limit(rows: np.ndarray, k: int, quantile: float, rng: np.random.RandomState) -> float:
-    """Theta: a quantile of the fluctuation within one class."""
-    return float(np.quantile(Neighborhoods.of(rows, k, rng).fluctuation, quantile))
+def survey(
+    X: np.ndarray, is_minority: np.ndarray, in_overlap: np.ndarray, k: int, order: np.ndarray
+) -> tuple[np.ndarray, Neighborhoods]:
+    """Each row's fluctuation within its class, and each overlap row's neighbours among all rows.
+
+    One search within each class serves both. Ties go by ``order``, a random permutation.
+    """
+    in_class = np.empty(len(X))
+    distances, neighbors = np.empty((len(X), k)), np.empty((len(X), k), dtype=np.intp)
+    rank = np.argsort(order)
+    for members in (is_minority[order], ~is_minority[order]):
+        own, others = order[members], order[~members]
+        to_own, found_own = nearest_others(X[own], min(k, len(own) - 1))
+        in_class[own] = to_own.std(axis=1)
+
+        asked = in_overlap[own]
+        to_others, found_others = nearest(X[others], X[own[asked]], min(k, len(others)))
+        to_any = np.hstack([to_own[asked], to_others])
+        found = np.hstack([own[found_own[asked]], others[found_others]])
+        best = np.lexsort([rank[found], to_any])[:, :k]
+        distances[own[asked]] = np.take_along_axis(to_any, best, axis=1)
+        neighbors[own[asked]] = np.take_along_axis(found, best, axis=1)
+    return in_class, Neighborhoods(distances[in_overlap], neighbors[in_overlap])
 
 
 def choose_actions(
     around: Neighborhoods, is_minority: np.ndarray, majority_limit: float, minority_limit: float
 ) -> np.ndarray:
-    """The overlap table: what becomes of each row, if it is in the overlap set."""
+    """The overlap table: what becomes of each overlap row."""
     k = around.neighbors.shape[1]
     votes = is_minority[around.neighbors].sum(axis=1)
     table = [
@@ -70,7 +91,7 @@ def apply_actions(
 ) -> tuple[np.ndarray, np.ndarray]:
     """TA: the rows and classes after all actions, each taken from the original positions."""
     moved = actions == MOVED
-    neighbors = around.neighbors[moved]
+    neighbors = around.neighbors[moved[actions != OUTSIDE]]
     # (1 - w) x + w c, with w = p / k and c the mean of the p minority neighbours.
     pulls = (X[neighbors] - X[moved, None]) * is_minority[neighbors][:, :, None]
     rows = X.copy()

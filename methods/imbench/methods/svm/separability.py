@@ -1,20 +1,19 @@
 """Stage 2 of DP-SVM: whether a hyperplane separates the classes."""
 
 import numpy as np
-from scipy.optimize import linprog
+from scipy.optimize import linprog, minimize
 
 
 def is_linearly_separable(X: np.ndarray, is_minority: np.ndarray) -> bool:
     """Whether some w, b give y (w . x + b) >= 1 on every row. False if the solver cannot tell.
 
-    The programme starts on the rows that the line between the class means serves worst, and takes
-    in more only while a solution fails on the rest. That is exact, and most rows never enter.
+    A quick descent either finds such a plane or shows which rows are hardest. The linear programme
+    starts on those, and takes in more only while its solution fails on the rest.
     """
     spread = np.ptp(X, axis=0)
     scaled = (X - X.mean(axis=0))[:, spread > 0] / spread[spread > 0]
     signed = np.where(is_minority, 1.0, -1.0)[:, None] * np.column_stack([scaled, np.ones(len(X))])
-    plus, minus = scaled[is_minority].mean(axis=0), scaled[~is_minority].mean(axis=0)
-    margins = signed @ np.append(plus - minus, (minus @ minus - plus @ plus) / 2)
+    margins = signed @ _descend(signed)
 
     n_unknowns = signed.shape[1]
     is_in_play = np.zeros(len(X), dtype=bool)
@@ -33,3 +32,14 @@ def is_linearly_separable(X: np.ndarray, is_minority: np.ndarray) -> bool:
         margins = signed @ result.x
     # Every margin is positive, so scaling w and b brings all to 1.
     return True
+
+
+def _descend(signed: np.ndarray) -> np.ndarray:
+    """A plane with a low squared hinge loss, which is 0 only for one that separates."""
+
+    def loss(plane: np.ndarray) -> tuple[float, np.ndarray]:
+        shortfall = np.maximum(1 - signed @ plane, 0)
+        return shortfall @ shortfall, -2 * shortfall @ signed
+
+    start = np.zeros(signed.shape[1])
+    return minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 300}).x
