@@ -1,0 +1,1 @@
+"""Output kinds that make figures. Only canvas.py imports matplotlib, and only to draw."""

@@ -1,0 +1,1 @@
+"""Output kinds that make tables, and the formats that tables are written in."""

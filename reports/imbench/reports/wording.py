@@ -1,0 +1,34 @@
+"""Numbers and lists as they appear in sentences and table cells."""
+
+import math
+from collections.abc import Iterable
+
+NO_VALUE = "–"
+NOUNS = {"dataset": "data set", "method": "method", "classifier": "classifier"}
+
+
+def number(value: float, decimals: int = 3, signed: bool = False) -> str:
+    if not math.isfinite(value):
+        return NO_VALUE
+    return f"{value:{'+' if signed else ''}z.{decimals}f}".replace("-", "−")
+
+
+def with_spread(mean: float, sd: float, signed: bool = False) -> str:
+    return number(mean, signed=signed) + (f" ± {number(sd)}" if math.isfinite(sd) else "")
+
+
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else number(value)
+
+
+def count(how_many: int, noun: str) -> str:
+    plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
+    return f"{how_many:,} {noun if how_many == 1 else plural}"
+
+
+def listing(names: Iterable[object], most: int | None = None) -> str:
+    """'a, b and c', or past the limit 'a, b and 5 more'."""
+    words = [str(name) for name in names]
+    if most is not None and len(words) > most + 1:
+        words = [*words[:most], f"{len(words) - most} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
