@@ -1,4 +1,4 @@
 cnn:
   label: CNN
   estimator: {_target_: imblearn.under_sampling.CondensedNearestNeighbour}
-  max_rows: 10000
+  max_rows: 5000
