@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -121,3 +122,24 @@ METRICS = {
     "average_precision": Metric("Average precision", average_precision, needs_scores=True),
     "brier": Metric("Brier score", brier, needs_scores=True, higher_is_better=False),
 }
+
+
+@dataclass(frozen=True)
+class LabelMetric:
+    """A metric as a function of true and predicted labels, for tuning a threshold.
+
+    ``positive`` is the label that sorts ``"last"``, or the ``"rarer"`` or ``"commoner"`` one.
+    """
+
+    name: str
+    positive: Literal["last", "rarer", "commoner"] = "last"
+
+    def __call__(self, y: np.ndarray, predicted: np.ndarray) -> float:
+        labels, counts = np.unique(y, return_counts=True)
+        first_wins = {
+            "last": False,
+            "rarer": counts[0] < counts[1],
+            "commoner": counts[0] > counts[1],
+        }
+        label = labels[0 if first_wins[self.positive] else 1]
+        return METRICS[self.name].compute(Outcome(1 * (y == label), 1 * (predicted == label)))

@@ -1,0 +1,3 @@
+from .comparing.comparison import Comparison as Comparison
+from .comparing.comparison import compare as compare
+from .errors import UsageError as UsageError

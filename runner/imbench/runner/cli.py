@@ -113,6 +113,32 @@ def _summarise(folder: Path, console: "Console") -> None:
     console.print(f"Report: {folder / 'report.html'}", markup=False)
 
 
+def _compare(arguments: list[str]) -> int:
+    parser = _Parser("imbench compare", description="Find what works on your own data.")
+    parser.add_argument("file", type=Path, metavar="FILE", help="CSV, Excel, Parquet, ARFF or KEEL")
+    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help="as for a run")
+    parser.add_argument("--target", metavar="COLUMN", help="the column of labels")
+    parser.add_argument("--positive", metavar="VALUE", help="by default the rarer of two labels")
+    parser.add_argument("--group", metavar="COLUMN", help="keeps rows that share it together")
+    parser.add_argument("--metric", default="gmean", help="what to rank by (gmean)")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="(results/compare_<file>)")
+    parser.add_config_dir()
+    options = parser.parse_intermixed_args(arguments)
+
+    from imbench.runner.comparing.comparison import Question, compare_file
+
+    choices = {key: getattr(options, key) for key in ("target", "positive", "group")}
+    question = Question(
+        options.metric, options.out, options.overrides, options.config_dir, options.file, choices
+    )
+    console = _console()
+    comparison = compare_file(question, console)
+    assert comparison.out
+    _summarise(comparison.out, console)
+    console.print(f"Pipeline: {comparison.out / 'pipeline.py'}", markup=False)
+    return _exit_code(comparison.failures)
+
+
 def _report(arguments: list[str]) -> int:
     parser = _Parser("imbench report", description="Redraw a result folder. Fits nothing.")
     parser.add_argument("folder", type=Path, metavar="DIR")
@@ -169,6 +195,7 @@ def _list(arguments: list[str]) -> int:
 
 
 COMMANDS: dict[str, Callable[[list[str]], int]] = {
+    "compare": _compare,
     "report": _report,
     "verify": _verify,
     "list": _list,

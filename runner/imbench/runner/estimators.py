@@ -26,29 +26,32 @@ def adapted(spec: Spec) -> Spec:
     return {"_target_": VARIANTS_ADAPTER, **own, "params": params | arguments}
 
 
-def build(config: Any, seed: int, **offered: Any) -> Any:
-    """Turn every spec in a config value into a new object.
+def seeded(spec: Spec, seed: int) -> tuple[str, Spec, Spec]:
+    """A spec's target, its constructor's arguments, and keys such as ``estimator__C``.
 
-    The seed and the ``offered`` arguments go to a constructor that takes them, unless the spec
-    sets them itself. Keys such as ``estimator__C`` reach inside, as in ``set_params``.
+    A constructor that takes ``random_state`` gets the seed, unless the spec sets its own.
     """
+    arguments = dict(adapted(spec))
+    target = arguments.pop("_target_")
+    accepted = parameters_of(pkgutil.resolve_name(target))
+    if "random_state" in accepted:
+        arguments.setdefault("random_state", seed)
+    for key, value in arguments.items():
+        # YAML has no tuples, and scikit-learn insists on them where its default is one.
+        if key in accepted and isinstance(accepted[key].default, tuple) and isinstance(value, list):
+            arguments[key] = tuple(value)
+    nested = {key: arguments.pop(key) for key in list(arguments) if "__" in key}
+    return target, arguments, nested
+
+
+def build(config: Any, seed: int) -> Any:
+    """Turn every spec in a config value into a new object."""
     if isinstance(config, list):
         return [build(item, seed) for item in config]
     if not isinstance(config, dict):
         return config
     if "_target_" not in config:
         return {key: build(value, seed) for key, value in config.items()}
-
-    spec = adapted(config)
-    factory = pkgutil.resolve_name(spec["_target_"])
-    accepted = parameters_of(factory)
-    offered["random_state"] = seed
-    arguments = {key: value for key, value in offered.items() if key in accepted}
-    arguments |= {key: build(value, seed) for key, value in spec.items() if key != "_target_"}
-    for key, value in arguments.items():
-        # YAML has no tuples, and scikit-learn insists on them where its default is one.
-        if key in accepted and isinstance(accepted[key].default, tuple) and isinstance(value, list):
-            arguments[key] = tuple(value)
-    nested = {key: arguments.pop(key) for key in list(arguments) if "__" in key}
-    estimator = factory(**arguments)
-    return estimator.set_params(**nested) if nested else estimator
+    target, arguments, nested = seeded(config, seed)
+    estimator = pkgutil.resolve_name(target)(**build(arguments, seed))
+    return estimator.set_params(**build(nested, seed)) if nested else estimator

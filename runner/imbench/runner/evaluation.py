@@ -8,10 +8,13 @@ import numpy as np
 
 from imbench.datasets.dataset import Dataset
 from imbench.methods.notices import NotApplicableError
+from imbench.reports.metrics import Outcome
 from imbench.runner.cells import Result, Task
 from imbench.runner.components import Component
 from imbench.runner.errors import describe
+from imbench.runner.estimators import build
 from imbench.runner.fitting import Choice, fit, predict
+from imbench.runner.shortcuts.lookup import predict_with_scores
 from imbench.runner.splits import split_rows
 from imbench.runner.training import Fold, Resampler, observed
 from imbench.runner.tuning import Search
@@ -63,10 +66,14 @@ def _evaluate_cell(
 
     train = resampler.training_set(fold, choice.sampler)
     with observed(fold.seed) as fitting:
-        model = choice.build_model(fold.seed, fold.protocol.metric)
-        fit(model, train)
+        model = build(choice.model(fold.protocol.metric), fold.seed)
+        quick = predict_with_scores(model, train.X, train.y, fold.X_test)
+        if quick is None:
+            fit(model, train)
     with observed(fold.seed) as predicting:
-        outcome = predict(model, fold.X_test, fold.y_test)
+        outcome = (
+            Outcome(fold.y_test, *quick) if quick else predict(model, fold.X_test, fold.y_test)
+        )
 
     fell_back = train.resampling.fell_back or fitting.fell_back
     status = "unchanged" if train.unchanged else "fallback" if fell_back else "ok"

@@ -18,7 +18,7 @@ from imbench.runner.user_folder import AXES, UserFolder
 
 ENTRY_KEYS = {
     "methods": ("label", "estimator", "wrapper", "grid", "sweep", "pick", "max_rows"),
-    "classifiers": ("label", "estimator", "grid", "sweep", "max_rows", "resamples"),
+    "classifiers": ("label", "estimator", "grid", "sweep", "max_rows", "resamples", "only_with"),
 }
 # A part has its own methods and outputs, but shares the user's seeds, data sets and folds.
 INHERITED = re.compile(r"[+~]*(seeds=|datasets=|protocol\.)")
@@ -48,7 +48,7 @@ def load_experiment(
         own_keys = {override.partition("=")[0] for override in own}
         shared = [override for override in inherited if override.partition("=")[0] not in own_keys]
         parts[name], _ = load_experiment([*own, *shared], user, depth + 1)
-    experiment = Experiment(config, _command(overrides, user), user, parts)
+    experiment = Experiment(config, command_line(overrides, user), user, parts)
     return experiment, Settings.from_config(composed)
 
 
@@ -129,7 +129,8 @@ def _check_complete(config: dict[str, Any]) -> None:
         )
 
 
-def _command(overrides: Sequence[str], user: UserFolder) -> str:
+def command_line(overrides: Sequence[str], user: UserFolder, start: Sequence[str] = ()) -> str:
+    """The command that repeats a run anywhere: no settings, and no path of this machine."""
     folder = ["--config-dir", user.root.resolve().name] if user.root else []
     kept = [override for override in overrides if setting_of(override) not in SETTING_NAMES]
-    return shlex.join(["imbench", *folder, *kept])
+    return shlex.join(["imbench", *start, *folder, *kept])

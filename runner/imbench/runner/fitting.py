@@ -1,15 +1,17 @@
 """Fit one classifier on one training set, and check what it says about the held-out rows."""
 
+import pkgutil
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from imbench.reports.metrics import METRICS, Outcome
 from imbench.runner.components import Component, Spec
-from imbench.runner.estimators import build, parameters_of
+from imbench.runner.estimators import parameters_of
 from imbench.runner.training import TrainingSet
+
+LABEL_METRIC = "imbench.reports.metrics.LabelMetric"
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,15 @@ class Choice:
     classifier: Component
     method_params: dict[str, Any]
     classifier_params: dict[str, Any]
+
+    @classmethod
+    def all(cls, method: Component, classifier: Component) -> list[Self]:
+        """In GridSearchCV's order: the method's parameters change fastest."""
+        return [
+            cls(method, classifier, method_params, classifier_params)
+            for classifier_params in classifier.candidates
+            for method_params in method.candidates
+        ]
 
     @property
     def sampler(self) -> Spec | None:
@@ -33,18 +44,17 @@ class Choice:
             f"{step}__{key}": value for key, value in self.method_params.items()
         }
 
-    def build_model(self, seed: int, metric: str) -> Any:
-        model = build({**(self.classifier.spec or {}), **self.classifier_params}, seed)
+    def model(self, metric: str, **metric_options: Any) -> Spec:
+        """The classifier, inside the method if that wraps it."""
+        classifier = {**(self.classifier.spec or {}), **self.classifier_params}
         if not self.method.wraps_classifier:
-            return model
-        # A wrapper that tunes a threshold needs a metric of hard labels.
-        of_labels = "gmean" if METRICS[metric].needs_scores else metric
-        wrapper = {**(self.method.spec or {}), **self.method_params}
-        return build(wrapper, seed, estimator=model, metric=partial(score_labels, of_labels))
-
-
-def score_labels(metric: str, y: np.ndarray, predicted: np.ndarray) -> float:
-    return METRICS[metric].compute(Outcome(np.asarray(y, int), np.asarray(predicted, int)))
+            return classifier
+        wrapper = {**(self.method.spec or {}), **self.method_params, "estimator": classifier}
+        if "metric" in parameters_of(pkgutil.resolve_name(wrapper["_target_"])):
+            # A threshold can be tuned only by a metric of hard labels.
+            name = "gmean" if METRICS[metric].needs_scores else metric
+            wrapper.setdefault("metric", {"_target_": LABEL_METRIC, "name": name, **metric_options})
+        return wrapper
 
 
 def fit(model: Any, train: TrainingSet) -> None:

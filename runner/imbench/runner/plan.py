@@ -91,7 +91,7 @@ def make_plan(experiment: Experiment, data: Data) -> Plan:
             task = Task(name, content, method.component, {}, seed, fold, plan.protocol)
             for classifier in classifiers:
                 cell = Cell(name, method.component.name, classifier.component.name, seed, fold)
-                if reason := method.too_large(rows) or classifier.too_large(rows):
+                if reason := _why_skipped(method, classifier, rows):
                     plan.skipped[cell] = Result("skipped", reason)
                     continue
                 parts = content, method.digest, classifier.digest, protocol_digest, seed, fold
@@ -105,13 +105,17 @@ def make_plan(experiment: Experiment, data: Data) -> Plan:
 class _Planned:
     component: Component
     digest: str
-    label: str
-    max_rows: int | None
+    entry: dict[str, Any]
 
-    def too_large(self, rows: int) -> str:
-        if self.max_rows and rows > self.max_rows:
-            return f"{self.label} is left out above {self.max_rows:,} rows: it would not finish."
-        return ""
+
+def _why_skipped(method: _Planned, classifier: _Planned, rows: int) -> str:
+    for entry in (classifier.entry, method.entry):
+        if (limit := entry.get("max_rows")) and rows > limit:
+            return f"{entry['label']} is left out above {limit:,} rows: it would take too long."
+    partners = classifier.entry.get("only_with")
+    if partners and method.component.name.partition("[")[0] not in partners:
+        return f"{classifier.entry['label']} runs only with: {', '.join(partners)}."
+    return ""
 
 
 def _component(plan: Plan, axis: str, name: str, entry: dict[str, Any]) -> _Planned:
@@ -123,7 +127,7 @@ def _component(plan: Plan, axis: str, name: str, entry: dict[str, Any]) -> _Plan
     wraps = bool(entry.get("wrapper"))
     component = Component(name, spec, wraps, grid, code)
     digest = _digest([spec, wraps, grid, code.digest])
-    return _Planned(component, digest, entry["label"], entry.get("max_rows"))
+    return _Planned(component, digest, entry)
 
 
 def _digest(config: Any) -> str:

@@ -24,11 +24,7 @@ class Search:
 
     def best(self, fold: Fold) -> Choice:
         """The first choice with the best mean over the inner folds. One that fails ranks last."""
-        choices = [
-            Choice(self.method, self.classifier, method_params, classifier_params)
-            for classifier_params in self.classifier.candidates
-            for method_params in self.method.candidates
-        ]
+        choices = Choice.all(self.method, self.classifier)
         if len(choices) == 1:
             return choices[0]
         stride = len(self.method.candidates)
@@ -71,7 +67,7 @@ class Search:
     def _by_fitting(self, fold: Fold, train: TrainingSet, choice: Choice) -> Outcome | None:
         metric = fold.protocol.metric
         try:
-            model = choice.build_model(fold.seed, metric)
+            model = build(choice.model(metric), fold.seed)
             fit(model, train)
             return predict(model, fold.X_test, fold.y_test, METRICS[metric].needs_scores)
         except NotApplicableError:

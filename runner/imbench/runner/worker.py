@@ -59,7 +59,7 @@ def _prepare(task: Task, warmed: set[str]) -> None:
 
 def _warm_up(component: Component) -> None:
     from imbench.runner.estimators import build
-    from imbench.runner.shortcuts.lookup import predict_grid
+    from imbench.runner.shortcuts.lookup import predict_grid, predict_with_scores
     from imbench.runner.training import observed
 
     for target in component.targets:
@@ -75,6 +75,7 @@ def _warm_up(component: Component) -> None:
             if is_ours:
                 estimator.fit_resample(X, y)
             return
+        predict_with_scores(estimator, X, y, X)
         if component.grid:
             predict_grid(estimator, component.candidates, X, y, X)
         if is_ours:

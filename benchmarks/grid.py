@@ -1,0 +1,102 @@
+"""Whole runs from the command line, each beside the same work done with the peer libraries."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from measure import Comparison, timed
+
+HERE = Path(__file__).parent
+METHODS = "methods=[smote,borderline_smote,kmeans_smote,somo,symprod,snn_dpc_of]"
+TUNED = [METHODS, "classifiers=[c45,knn,svm]", "outputs.gmean={kind:scores,metric:gmean}"]
+OTHER_DATA = "datasets=[pima,wdbc,ionosphere,german,thyroid_hyper,yeast_me3]"
+VARIANTS = ("SMOTE", "Borderline_SMOTE1", "kmeans_SMOTE", "SOMO", "SYMPROD")
+
+
+def python(*arguments):
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+
+
+def imbench(*arguments):
+    python(HERE.parent / "run.py", *arguments)
+
+
+def timed_run(folder, *overrides):
+    """Wall time from an empty cache, with numba's kernels compiled beforehand."""
+    common = [*overrides, "n_jobs=2"]
+    imbench(*common, "datasets=[wine]", "seeds=[9]", f"out={folder}/warm", "cache=null")
+    return timed(lambda: imbench(*common, f"out={folder}/out", f"cache={folder}/cache"))[0]
+
+
+def beside_grid_search(work, overrides, memories):
+    with tempfile.TemporaryDirectory() as folder:
+        seconds = timed_run(folder, *TUNED, *overrides)
+        ours = pd.read_csv(f"{folder}/out/scores.csv")["gmean"]
+        for memory in memories:
+            peer = [HERE / "peers.py", "grid_search", f"{folder}/out/manifest.json"]
+            peer += [f"{folder}/peer.csv", *([f"{folder}/memory"] if memory else [])]
+            peer_seconds, _ = timed(lambda peer=peer: python(*peer))
+            same = np.isclose(ours, pd.read_csv(f"{folder}/peer.csv")["gmean"], rtol=0, atol=1e-12)
+            yield Comparison(
+                work,
+                seconds,
+                "Pipeline in GridSearchCV" + (", with `memory=`" if memory else ""),
+                peer_seconds,
+                at_most=None if memory else 0.1,
+                check=f"{same.sum()} of {len(same)} G-means equal",
+                agrees=same.all(),
+            )
+
+
+def tuned_tables():
+    overrides = ["datasets=[paper]", "seeds=[0]"]
+    return list(beside_grid_search("tables 2-4, one seed", overrides, (False, True)))
+
+
+def tuned_other_data():
+    work = "the same grid on six other data sets"
+    return list(beside_grid_search(work, [OTHER_DATA, "seeds=[7]"], (False,)))
+
+
+def untuned_variants():
+    methods = [f"methods.{n}={{estimator:{{_target_:smote_variants.{n}}}}}" for n in VARIANTS]
+    grid = ["datasets=[paper]", *methods, "classifiers=[c45,knn,svm]", "seeds=[0]", TUNED[-1]]
+    with tempfile.TemporaryDirectory() as folder:
+        seconds = timed_run(folder, *grid, "protocol.tuning=null", "protocol.scaler=null")
+        peer = ["variants_evaluator", f"{folder}/out/manifest.json", f"{folder}/peer.csv"]
+        peer_seconds, _ = timed(lambda: python(HERE / "peers.py", *peer))
+        scores, theirs = pd.read_csv(f"{folder}/out/scores.csv"), pd.read_csv(f"{folder}/peer.csv")
+    # Its SVM must predict through fitted probabilities, so only the other two can be compared.
+    names = {"KNeighborsClassifier": "knn", "C45Classifier": "c45"}
+    theirs = theirs.replace({"classifier": names}).set_index(
+        ["dataset", "oversampler", "classifier"]
+    )
+    ours = scores[scores["classifier"] != "svm"].groupby(["dataset", "method", "classifier"])["auc"]
+    same = np.isclose(ours.mean(), theirs["auc_mean"].reindex(ours.mean().index), rtol=0, atol=1e-9)
+    return Comparison(
+        "the grid untuned, over smote-variants' samplers",
+        seconds,
+        "smote-variants' evaluator",
+        peer_seconds,
+        at_most=0.5,
+        check=f"{same.sum()} of {len(same)} mean AUCs of C4.5 and KNN equal",
+        agrees=same.all(),
+    )
+
+
+def table2_and_quick_commands():
+    with tempfile.TemporaryDirectory() as folder:
+        first = timed_run(folder, "+experiment=table2")
+        again = ["+experiment=table2", f"out={folder}/out", f"cache={folder}/cache"]
+        commands = {"a finished table2 again": (again, 5), "`imbench list`": (["list"], 1)}
+        commands["`imbench --help`"] = ["--help"], 1
+        return [Comparison("table2 from an empty cache", first, at_most=120)] + [
+            Comparison(work, timed(lambda a=arguments: imbench(*a), repeats=3)[0], at_most=limit)
+            for work, (arguments, limit) in commands.items()
+        ]
+
+
+CASES = [tuned_tables, tuned_other_data, untuned_variants, table2_and_quick_commands]

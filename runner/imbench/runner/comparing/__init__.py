@@ -1,0 +1,1 @@
+"""`compare`: what works on one data set, and the pipeline that does it."""
