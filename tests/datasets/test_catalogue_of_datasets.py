@@ -80,11 +80,13 @@ def test_a_catalogue_set_is_sound(name):
     assert len(np.unique(groups[data.y == 1])) >= 15
 
 
-def test_the_set_with_the_fewest_positive_groups_fills_nested_folds():
-    data = loaded("vowel")
-    for train, test in StratifiedGroupKFold(5).split(data.X, data.y, data.groups):
+@pytest.mark.parametrize("name", ["vowel", "glass_3", "red_wine_8_vs_6_7"])
+def test_the_sets_with_the_fewest_positive_groups_fill_nested_folds(name):
+    data = loaded(name)
+    groups = duplicate_groups(data)
+    for train, test in StratifiedGroupKFold(5).split(data.X, data.y, groups):
         assert data.y[test].any()
-        for _, held in StratifiedGroupKFold(3).split(train, data.y[train], data.groups[train]):
+        for _, held in StratifiedGroupKFold(3).split(train, data.y[train], groups[train]):
             assert data.y[train][held].any()
 
 

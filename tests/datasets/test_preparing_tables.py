@@ -167,6 +167,11 @@ def test_natural_repeats_of_yes_no_columns_are_not_grouped(n_columns, agreement)
     assert duplicate_groups(Dataset(pd.DataFrame(flags), y)) is None
 
 
+def test_repeats_of_one_category_column_are_natural():
+    states = np.random.default_rng(0).integers(100, size=2000)
+    assert from_arrays([[f"s{state}"] for state in states], np.resize(RARE, 2000)).groups is None
+
+
 def test_copies_are_found_among_many_yes_no_columns():
     flags = np.random.default_rng(0).random((N, 25)) < 0.5
     rows = np.tile(np.arange(N), 6)

@@ -19,7 +19,6 @@ _CODE_WORDS = {"code", "key", "no", "nr", "num", "number", "index", "ref", "zip"
 # A column with this share of numbers or dates is meant to hold nothing else.
 _NEARLY_ALL = 0.9
 _FEW_VALUES = 10
-_COULD_BE_THOUSANDS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 
 
 @dataclass
@@ -61,10 +60,13 @@ def type_columns(
         if kind_of(cells.dtype) != "text":
             typed[name] = spell(cells) if name in text else cells
             continue
-        cells = cells.astype("str")
-        if name not in text and (numbers := _surely_plain(cells)) is not None:
-            typed[name] = numbers
-            marks_seen |= {"."} if cells.str.contains(".", regex=False).any() else set()
+        try:
+            cells = cells.astype("str")
+        except UnicodeDecodeError:
+            raise DataError(f"column {name!r} holds binary values; leave it out") from None
+        if name not in text and (quick := numerals.unmistakable_numbers(cells)):
+            typed[name], marks = quick
+            marks_seen |= marks
             continue
         column = _distinct(name, cells)
         if name not in text:
@@ -107,23 +109,6 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def _surely_plain(cells: pd.Series) -> np.ndarray | None:
-    cells = cells.mask(cells == "")
-    top = cells.head(100).dropna()
-    may_have_thousands = top.str.fullmatch(rf"{_COULD_BE_THOUSANDS}|[+-]?\d+").all()
-    if may_have_thousands and cells.str.contains(".", regex=False).any():
-        return None
-    numbers = numerals.plain_numbers(cells)
-    if numbers is not None and numbers.dtype.kind == "f" and _are_long_integers(top):
-        return None
-    return numbers
-
-
-def _are_long_integers(values: pd.Series) -> bool:
-    """Whether floats would round these values, and so run different IDs together."""
-    return not values.empty and bool(values.str.fullmatch(r"\d{17,}").all())
-
-
 def _distinct(name: str, cells: pd.Series) -> _Column:
     codes, distinct = pd.factorize(cells)
     values = pd.Series(distinct, dtype="str").str.strip(BLANKS)
@@ -140,7 +125,7 @@ def _find_quantities(column: _Column) -> None:
     has_digit = values.str.contains(r"\d")
     if counts[has_digit].sum() < _NEARLY_ALL * counts.sum() or not has_digit.any():
         return
-    if _are_long_integers(values):
+    if values.str.fullmatch(numerals.LONG_INTEGER).all():
         return
     bare = numerals.bare(values)
     fitting = {mark: numerals.fits(bare, mark) for mark in ".,"}

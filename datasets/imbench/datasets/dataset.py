@@ -35,7 +35,7 @@ class Dataset:
 
     @cached_property
     def content_hash(self) -> str:
-        """A digest of the values in X, y and groups. Column names and storage types play no part."""
+        """A digest of the values in X, y and groups, whatever their names and storage types."""
         digest = hashlib.sha256(repr(self.X.shape).encode())
         for _, column in self.X.items():
             digest.update(kind_of(column.dtype).encode())

@@ -5,9 +5,9 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from imbench.datasets.dataset import Dataset
+from imbench.datasets.dataset import Dataset, kind_of
 
-# A table is coarse if no column has more values than this.
+# A table is coarse if no column of numbers or dates has more values than this.
 _FEW_VALUES = 20
 _FEW_PATTERNS = 64
 # A pattern with this many others one step away lies where rows crowd, so it recurs by itself.
@@ -43,10 +43,11 @@ def copy_groups(X: pd.DataFrame, patterns: np.ndarray) -> np.ndarray | None:
     codes = [pd.factorize(column, use_na_sentinel=False)[0][examples] for _, column in X.items()]
     expected = _expected_twins(codes, sizes)
     is_rare = expected < 1
-    if max(column.max() for column in codes) < _FEW_VALUES:
+    pairs = zip(X.dtypes, codes, strict=True)
+    if all(kind_of(dtype) == "text" or column.max() < _FEW_VALUES for dtype, column in pairs):
         is_rare &= _neighbours(codes) < _CROWDED
         are_few = len(sizes) <= min(_FEW_PATTERNS, len(X) / 3) and len(codes) <= _FEW_VALUES
-        if are_few or (sizes[is_rare] - 1).sum() < (sizes - 1).sum() / 10:
+        if are_few or len(codes) == 1 or (sizes[is_rare] - 1).sum() < (sizes - 1).sum() / 10:
             return None
     # A Poisson count with mean m, given that it is not zero, exceeds one by about m / 2.
     repeats_by_chance = expected[is_rare].sum() / 2
@@ -80,7 +81,8 @@ def _expected_twins(codes: list[np.ndarray], sizes: np.ndarray) -> np.ndarray:
 def _neighbours(codes: list[np.ndarray]) -> np.ndarray:
     """For each pattern, in how many columns a change of that one value gives another pattern."""
     # A pattern's key is the wrapping sum of a random number per value, so one is easily taken out.
-    keys = np.random.default_rng(0).integers(2**63, size=(len(codes), _FEW_VALUES), dtype=np.uint64)
+    rng = np.random.default_rng(0)
+    keys = [rng.integers(2**63, size=column.max() + 1, dtype=np.uint64) for column in codes]
     whole = sum(key[column] for key, column in zip(keys, codes, strict=True))
     counts = np.zeros(len(codes[0]), dtype=np.int64)
     for key, column in zip(keys, codes, strict=True):

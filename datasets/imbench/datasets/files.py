@@ -132,6 +132,8 @@ def _read_parquet(path: Path) -> pd.DataFrame:
             parquet = pq.ParquetFile(file)
             check_size(parquet.metadata.num_rows, parquet.metadata.num_columns)
             frame = parquet.read().to_pandas(date_as_object=False)
-    except pa.ArrowException as error:
+    except DataError:
+        raise
+    except (pa.ArrowException, ValueError, KeyError) as error:
         raise DataError(f"it is a damaged Parquet file ({error}); save it again") from None
     return frame.reset_index(drop=None in frame.index.names)

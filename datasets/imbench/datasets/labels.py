@@ -27,7 +27,7 @@ def find_column(name: object, columns: Iterable[str]) -> str:
 
 
 def guess_target(table: pd.DataFrame) -> str:
-    """A column named like `target` or `label`, else the last; of these, first one with two values."""
+    """A column named like `target` or `label`, else the last; one with two values goes first."""
     named = [name for word in _TARGET_NAMES for name in table.columns if name.lower() == word]
     candidates = [*named, table.columns[-1]]
     return next((name for name in candidates if table[name].nunique() == 2), candidates[0])

@@ -6,11 +6,14 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from imbench.datasets.errors import DataError
 from imbench.datasets.missing import NO_QUANTITY
 
 _SAMPLE_ROWS = 200
+_MOST_TITLES = 20
 _QUANTITY = r"[^\pL]*\d[^\pL]*(?:[eET][^\pL]+)?Z?"
 _RULE = r"[-=:_+ ]*[-=]{3}[-=:_+ ]*"
 _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|summe|gesamt|average|mean|合计|总计", re.I)
@@ -18,16 +21,18 @@ _SUMMARY = re.compile(r"(grand |sub)?totals?:?|sum|summe|gesamt|average|mean|合
 
 def find_table(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """The rows of data under their column names, and notes on what was skipped."""
-    filled = cells != ""
-    cells = cells.loc[filled.any(axis=1), filled.any()]
+    filled = _filled(cells)
+    cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
     if cells.empty:
         raise DataError("it is empty; check that it was saved")
     cells, skipped = _without_margins(cells)
+    if n_titles := _count_wide_titles(cells.head(_SAMPLE_ROWS)):
+        cells, skipped = cells.iloc[n_titles:], [*skipped, *cells.index[:n_titles]]
     top = cells.head(_SAMPLE_ROWS)
     n_header_rows = _count_header_rows(top)
     notes = []
     if n_header_rows:
-        fullest = (top.head(n_header_rows) != "").sum(axis=1).idxmax()
+        fullest = top.index[_filled(top.head(n_header_rows)).sum(axis=1).argmax()]
         header, rows = cells.loc[fullest], cells.iloc[n_header_rows:]
         repeats = _repeats_of(header, rows)
         skipped += [*top.index[:n_header_rows].drop(fullest), *repeats]
@@ -38,7 +43,7 @@ def find_table(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         notes.append("There is no header, so the columns are named column_1, column_2 and so on.")
     if rows.empty:
         raise DataError("it has a header but no rows; check that it was saved whole")
-    used = (header != "") | (rows != "").any()
+    used = (header != "") | _filled(rows).any(axis=0)
     rows, header = rows.loc[:, used], header[used]
     _check_no_overflow(rows, header)
     if skipped:
@@ -60,15 +65,22 @@ def column_names(given: Iterable[object]) -> list[str]:
     return list(names)
 
 
+def _filled(cells: pd.DataFrame) -> np.ndarray:
+    filled = np.empty(cells.shape, dtype=bool, order="F")
+    for position, (_, column) in enumerate(cells.items()):
+        filled[:, position] = pc.binary_length(pa.array(column.array)).to_numpy() > 0
+    return filled
+
+
 def _without_margins(cells: pd.DataFrame) -> tuple[pd.DataFrame, list[int]]:
     """Drop thin lines above and below the table, comments and rules within, and closing totals."""
-    counts = (cells != "").sum(axis=1).to_numpy()
+    counts = _filled(cells).sum(axis=1)
     usual = np.median(counts)
     if usual < 2:
         return cells, []
     first = cells.iloc[:, 0]
     is_data = ~(first.str.startswith("#").to_numpy() & (counts <= usual / 2))
-    for position in np.flatnonzero(first.str.fullmatch(_RULE)):
+    for position in np.flatnonzero(first.str.fullmatch(_RULE)).tolist():
         is_data[position] = not cells.iloc[position].str.fullmatch(f"(?:{_RULE})?").all()
     for position in range(len(cells)):
         if counts[position] > usual / 2 or _has_quantities(cells.iloc[position]):
@@ -95,6 +107,18 @@ def _has_quantities(row: pd.Series) -> bool:
     return bool(is_quantity.sum() > 1)
 
 
+def _count_wide_titles(top: pd.DataFrame) -> int:
+    """How many lines such as `Period, 2024-01-01, 2024-03-31` stand above a fuller header."""
+    filled = _filled(top)
+    fullest = int(filled.sum(axis=1).argmax())
+    # A header that lacks only its first name is no title, whatever follows it.
+    if fullest == 0 or fullest > _MOST_TITLES or filled[0, 1:].all():
+        return 0
+    if top.iloc[fullest].str.fullmatch(_QUANTITY).any():
+        return 0
+    return fullest if _count_header_rows(top.iloc[fullest:]) else 0
+
+
 def _count_header_rows(top: pd.DataFrame) -> int:
     """How many rows at the top are not data: the names, and perhaps units or a wide title."""
     flat = pd.Series(top.to_numpy().ravel(), dtype="str").str.lower()
@@ -105,7 +129,7 @@ def _count_header_rows(top: pd.DataFrame) -> int:
         return int(not is_quantity.any())
     # A data row may have a stray word where a number belongs, but not in most such places.
     is_heading = is_word[:, numeric].sum(axis=1) > is_quantity[:, numeric].sum(axis=1)
-    if n_headings := int(np.argmin(is_heading[:-1].tolist() + [False])):
+    if n_headings := int(np.argmin([*is_heading[:-1], False])):
         return n_headings
     return int(is_word[0, numeric].any() or _is_unlike_the_rest(flat.to_numpy().reshape(top.shape)))
 

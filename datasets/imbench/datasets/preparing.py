@@ -175,7 +175,7 @@ def _canonical(X: pd.DataFrame) -> pd.DataFrame:
             if (is_infinite := np.isinf(columns[name])).any():
                 raise DataError(
                     f"column {name!r} has infinite values ({is_infinite.sum():,}), the first in "
-                    f"data row {X.index[is_infinite][0] + 1}; empty those cells or give them numbers"
+                    f"data row {X.index[is_infinite][0] + 1}; empty or correct those cells"
                 )
     return pd.DataFrame(columns, index=X.index)
 
@@ -184,7 +184,7 @@ def _screen(X: pd.DataFrame, y: np.ndarray, notes: list[str], *, is_grouped: boo
     """Leave out the columns that a model must not see, and point out the suspect ones."""
     _, distinct_rows = np.unique(row_patterns(X), return_index=True)
     distinct = X if len(distinct_rows) == len(X) else X.iloc[distinct_rows]
-    constant, identifying, restating, suspect = [], [], [], []
+    constant, identifying, restating, suspect = (list[str]() for _ in range(4))
     for name, column in X.items():
         if screening.is_constant(column):
             constant.append(name)

@@ -21,10 +21,10 @@ def is_constant(column: pd.Series) -> bool:
 
 def is_identifier(column: pd.Series) -> bool:
     """Whether a column names rows instead of describing them. Pass it without duplicate rows."""
-    values, name = column.dropna(), str(column.name)
     kind = kind_of(column.dtype)
-    if kind == "date" or (kind == "number" and (values % 1 != 0).any()):
+    if kind == "date" or (kind == "number" and (as_floats(column) % 1 > 0).any()):
         return False
+    values, name = column.dropna(), str(column.name)
     n_distinct = values.nunique()
     if is_named_as_id(name) and n_distinct > min(MAX_CATEGORIES, max(2, len(values) / 2)):
         return True
