@@ -11,6 +11,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 
 from imbench.methods import DPEC, DPCUnderSampler
+from imbench.methods.density_peaks.kernels import add_tile
 
 
 def quantile(X, fraction):
@@ -93,6 +94,13 @@ def test_dpc_cutoff_is_the_exact_quantile(kind, fraction):
     assert sampler.cutoff_ == pytest.approx(quantile(majority, fraction), rel=1e-14)
 
 
+@pytest.mark.parametrize("fraction", [0.02, 0.5, 0.98])
+def test_the_quantile_is_exact_among_many_equal_distances(fraction):
+    majority = np.random.default_rng(0).integers(0, 3, size=(2500, 2)) * 0.1
+    sampler = DPCUnderSampler(fraction).fit(*with_minority(majority, 50))
+    assert sampler.cutoff_ == quantile(majority, fraction)
+
+
 @pytest.mark.parametrize("kernel", ["gaussian", "cutoff"])
 def test_dpc_keeps_the_rows_of_the_dense_algorithm(kernel):
     majority = np.random.default_rng(0).random((1500, 2)) * [30, 1]
@@ -101,6 +109,15 @@ def test_dpc_keeps_the_rows_of_the_dense_algorithm(kernel):
     sampler = DPCUnderSampler(kernel=kernel).fit(*with_minority(majority, 300))
     assert_allclose(sampler.density_, density, rtol=1e-13)
     assert_array_equal(sampler.sample_indices_[:300], dense_kept(d, density, 300))
+
+
+def test_the_gaussian_kernel_is_the_exponential_to_rounding():
+    squares = np.linspace(0, 1000, 4001)
+    sums = np.zeros((1, len(squares) + 1))
+    one, everywhere = np.ones(1), np.full(1, np.inf)
+    add_tile(squares[None], one, len(squares), 0, True, one, everywhere, np.ones(sums.size), sums)
+    assert_allclose(sums[0, :5], np.exp(-squares[:5]), rtol=1e-15)
+    assert_allclose(sums[0, :-1], np.exp(-squares), rtol=2e-13, atol=1e-307)
 
 
 def test_hand_worked_line():

@@ -1,6 +1,7 @@
 import math
 from collections import deque
 from pathlib import Path
+from unittest.mock import create_autospec
 
 import numpy as np
 import pandas as pd
@@ -103,6 +104,24 @@ def test_neighbours_are_sorted_by_distance_then_index(kind, k):
     assert_allclose(distances, np.take_along_axis(cdist(X, X), neighbours, axis=1))
 
 
+@pytest.mark.parametrize("kind", ["normal", "ties", "duplicates", "far apart"])
+def test_wide_rows_are_screened_without_changing_the_result(kind, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = {
+        "normal": rng.normal(size=(400, 70)),
+        "ties": rng.integers(0, 2, size=(400, 70)).astype(float),
+        "duplicates": rng.normal(size=(150, 70))[rng.integers(0, 150, 400)],
+        "far apart": rng.normal(size=(400, 70)) + 1e9 * (rng.random((400, 1)) < 0.1),
+    }[kind]
+    screen = create_autospec(Tree._screen_in_batches, side_effect=Tree._screen_in_batches)
+    monkeypatch.setattr(Tree, "_screen_in_batches", screen)
+    assert_array_equal(Tree(X).neighbours(9)[1], neighbour_order(X)[:, :9])
+    assert screen.called
+    model, d = SNNDPC(9).fit(X), cdist(X, X)
+    spread = np.sort(d, axis=1)[:, :9].sum(axis=1)
+    assert_allclose(model.delta_, dense_delta(model.density_, d, spread), rtol=1e-12)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("n_clusters", [None, 4])
 @pytest.mark.parametrize("k", [2, 3, 4, 5, 8, 15])
@@ -191,6 +210,7 @@ def test_neighbours_are_capped_with_a_warning():
         ({"n_clusters": 0}, np.eye(6), "n_clusters"),
         ({"n_clusters": 7}, np.eye(6), "exceeds"),
         ({}, np.eye(6) * 1e200, "Scale the features"),
+        ({}, np.eye(6) * 1e-200, "Scale the features"),
     ],
 )
 def test_bad_input_is_refused(params, X, message):

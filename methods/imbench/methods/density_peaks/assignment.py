@@ -13,7 +13,7 @@ from imbench.methods.notices import AdjustedWarning
 
 # The most neighbours held for all unlabelled rows together. To reach a far group of rows with no
 # centre, the neighbourhood must grow to the group's size, which costs the square of that size.
-WIDENING_LIMIT = 4096**2
+WIDENING_LIMIT = 2048**2
 
 
 def assign(graph: NeighbourGraph, centres: Indices) -> Indices:

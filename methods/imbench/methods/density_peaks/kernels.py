@@ -4,14 +4,18 @@ import math
 
 import numpy as np
 from numba import njit
+from numpy.polynomial import Chebyshev, Polynomial
 
 from imbench.methods.density_peaks.tree import Floats
 
 KERNELS = ("gaussian", "cutoff")
 
 _ZERO_EXPONENT = -1023
-# The Taylor series of 2^r, highest power first: within one unit in the last place for |r| <= 1/2.
-_EXP2_SERIES = tuple(math.log(2) ** k / math.factorial(k) for k in range(12, -1, -1))
+# 2^r for |r| <= 1/2 to the last place or two, highest power first: Taylor's series, economised.
+_TAYLOR = Polynomial([math.log(2) ** k / math.factorial(k) for k in range(16)])
+_EXP2_SERIES = tuple(
+    _TAYLOR.convert([-0.5, 0.5], Chebyshev).cutdeg(10).convert(kind=Polynomial).coef[::-1]
+)
 
 
 def squared_reach(kernel: str, cutoffs: Floats, negligible: Floats) -> Floats:

@@ -57,24 +57,27 @@ class Pairs:
     def quantile(self, fraction: float) -> float:
         """The ceil(fraction * P)-th smallest (at least the first) of the P positive distances.
 
-        Positive floats sort as their bits do. Each pass counts the pairs by their next 16 bits,
-        until few enough remain to sort.
+        A low rank takes one pass. A high one is narrowed first: positive floats sort as their bits
+        do, so a pass that counts the pairs by their next 16 bits finds those bits of the answer.
         """
-        prefix = rank = 0
-        low, high = 0.0, np.inf
-        for shift in range(64 - _DIGIT_BITS, -1, -_DIGIT_BITS):
+        n_positive = (self._copies.sum() ** 2 - np.square(self._copies).sum()) / 2
+        rank = max(1, math.ceil(fraction * n_positive))
+        prefix, shift, low, high = 0, 64, 0.0, np.inf
+        while rank > _MOST_SORTED_PAIRS and shift:
+            shift -= _DIGIT_BITS
             counts = np.zeros(2**_DIGIT_BITS)
-            for tile, row_copies, column_copies in self._tiles(low, high):
-                _count_digits(tile.view(np.int64), row_copies, column_copies, prefix, shift, counts)
+            for a, b, nearest, farthest in self._tile_bounds():
+                if nearest <= high and farthest >= low:
+                    tile, row_copies, column_copies = self._weighted_tile(a, b)
+                    _count_digits(
+                        tile.view(np.int64), row_copies, column_copies, prefix, shift, counts
+                    )
             at_most = np.cumsum(counts)
-            rank = rank or max(1, math.ceil(fraction * at_most[-1]))
-            digit = int(np.searchsorted(at_most, rank))
+            digit = int(np.searchsorted(at_most, min(rank, at_most[-1])))
             rank -= int(at_most[digit] - counts[digit])
             prefix = (prefix << _DIGIT_BITS) + digit
             low, high = np.array([prefix << shift, ((prefix + 1) << shift) - 1]).view(np.float64)
-            if counts[digit] <= _MOST_SORTED_PAIRS:
-                return math.sqrt(self._select(low, high, rank))
-        return math.sqrt(high)
+        return math.sqrt(self._select(low, high, rank) if shift else high)
 
     def densities(self, kernel: str, cutoffs: Sequence[float]) -> list[Floats]:
         """Per cutoff and distinct row, the kernel summed over all other rows and copies."""
@@ -107,24 +110,38 @@ class Pairs:
 
     def _select(self, low: float, high: float, rank: int) -> float:
         """The rank-th smallest of the positive squared distances from `low` to `high`."""
-        found = []
-        for tile, row_copies, column_copies in self._tiles(low, high):
-            inside = np.flatnonzero((tile > np.nextafter(low, 0)) & (tile <= high))
-            i, j = np.divmod(inside, tile.shape[1])
-            found.append([tile[i, j], row_copies[i] * column_copies[j]])
-        squares, copies = np.hstack(found)
-        order = np.argsort(squares)
-        return squares[order[np.searchsorted(np.cumsum(copies[order]), rank)]]
+        found: list[Floats] = []  # each has a row of values and a row of weights
 
-    def _tiles(self, low: float, high: float) -> Iterator[tuple[Floats, Floats, Floats]]:
-        """The tiles that may hold a value in this range, with their row and column weights."""
-        for a, rows in enumerate(self._blocks):
+        def keep_smallest() -> float:
+            pooled = np.hstack(found)
+            pooled = pooled[:, np.argsort(pooled[0])]
+            found[:] = [pooled[:, : np.searchsorted(np.cumsum(pooled[1]), rank) + 1]]
+            return found[0][0, -1]
+
+        unpruned = 0
+        for a, b, nearest, farthest in self._tile_bounds():
+            if nearest <= high and farthest >= low:
+                tile, row_copies, column_copies = self._weighted_tile(a, b)
+                inside = np.flatnonzero((tile > np.nextafter(low, 0)) & (tile <= high))
+                i, j = np.divmod(inside, tile.shape[1])
+                found.append(np.array([tile[i, j], row_copies[i] * column_copies[j]]))
+                unpruned += len(inside)
+                if unpruned >= 2 * rank:  # no weight is under 1/2
+                    high, unpruned = np.nextafter(keep_smallest(), 0), 0
+        return keep_smallest()
+
+    def _weighted_tile(self, a: int, b: int) -> tuple[Floats, Floats, Floats]:
+        """A tile, with weights for its rows and columns. On the diagonal, pairs appear twice."""
+        rows, columns = self._blocks[a], self._blocks[b]
+        row_copies = self._copies[rows] / (2 if a == b else 1)
+        return self.tree.squared_distances(rows, columns), row_copies, self._copies[columns]
+
+    def _tile_bounds(self) -> Iterator[tuple[int, int, float, float]]:
+        """Each tile on or below the diagonal, with its bounds; the diagonal first in its row."""
+        for a in range(len(self._blocks)):
             nearest, farthest = self._squared_bounds(a)
-            for b in np.flatnonzero(((nearest <= high) & (farthest >= low))[: a + 1]):
-                columns = self._blocks[b]
-                tile = self.tree.squared_distances(rows, columns)
-                # A tile on the diagonal holds each of its pairs twice.
-                yield tile, self._copies[rows] / (2 if a == b else 1), self._copies[columns]
+            for b in range(a, -1, -1):
+                yield a, b, nearest[b], farthest[b]
 
     def _squared_bounds(self, block: int) -> tuple[Floats, Floats]:
         """For every block, bounds on the squared distances between its rows and this block's."""

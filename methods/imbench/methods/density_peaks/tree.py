@@ -4,6 +4,9 @@ Library trees leave tied distances in no stated order, slow down on duplicate ro
 search only among the rows that are denser than the query.
 """
 
+from functools import cached_property
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -15,6 +18,24 @@ Indices = NDArray[np.integer]
 LEAF_SIZE = 32
 # Eq. 4 of SNN-DPC is compared as a fourth power of distances, which must stay finite.
 _WIDEST_RANGE = 1e70
+# A search tries the tree on this many points, and screens the rest in batches if it prunes badly.
+_PROBES = 8
+_BATCH = 256
+_BATCH_CELLS = 2**24
+
+
+class _Rows(NamedTuple):
+    """What a search looks for: rows of least cost, the square of distance times summed weights."""
+
+    keys: Floats  # distinct whole numbers, which break ties and name the rows found
+    weights: Floats
+
+
+class _Queries(NamedTuple):
+    points: Floats
+    own_keys: Indices  # a row that comes first whatever its cost, or -1
+    key_limits: Indices  # only rows with a lower key are found
+    weights: Floats
 
 
 class Tree:
@@ -51,10 +72,9 @@ class Tree:
 
     def nearest_outranking(self, rows: Indices, rank: Indices, weights: Floats) -> Floats:
         """For each i of `rows`, the least d_ij (w_i + w_j) over j of lower rank; inf if none."""
-        own, visits = np.full(len(rows), -1), np.arange(len(rows))
-        costs, _ = self._search(
-            self.X[rows], 1, own, visits, rank, rank[rows], weights, weights[rows]
-        )
+        queries = _Queries(self.X[rows], np.full(len(rows), -1), rank[rows], weights[rows])
+        targets = _Rows(rank.astype(np.float64), weights)
+        costs, _ = self._search(targets, queries, 1, np.arange(len(rows)))
         return costs[:, 0]
 
     def squared_distances(self, rows: slice, columns: slice) -> Floats:
@@ -68,34 +88,54 @@ class Tree:
         self, points: Floats, k: int, own: Indices, visits: Indices
     ) -> tuple[Floats, Indices]:
         n, m = len(self.X), len(points)
-        return self._search(
-            points, k, own, visits, np.arange(n), np.full(m, n), np.zeros(n), np.ones(m)
-        )
+        rows = _Rows(np.arange(n, dtype=np.float64), np.zeros(n))
+        return self._search(rows, _Queries(points, own, np.full(m, n), np.ones(m)), k, visits)
 
     def _search(
-        self,
-        points: Floats,
-        k: int,
-        own: Indices,
-        visits: Indices,
-        keys: Indices,
-        key_limits: Indices,
-        weights: Floats,
-        point_weights: Floats,
+        self, rows: _Rows, queries: _Queries, k: int, visits: Indices
     ) -> tuple[Floats, Indices]:
-        ordered_keys, weights = keys[self.order].astype(np.float64), weights[self.order]
+        """The root costs and keys of each query's `k` best rows. Queries run in `visits` order."""
+        n_rows, n_features = self.X.shape
+        heaps = np.full((len(visits), k), np.inf), np.full((len(visits), k), n_rows, np.int32)
+        keys, weights = rows.keys[self.order], rows.weights[self.order]
         least = np.empty((len(self._spans), 2))
-        _least_per_node(self._spans, ordered_keys, weights, least)
-        costs = np.full((len(points), k), np.inf)
-        found = np.full((len(points), k), len(keys), np.int32)
-        _search(
-            (self._spans, self._boxes, self._leaves, least, ordered_keys, weights),
-            (points, own, key_limits, point_weights, visits),
-            (np.empty(128, np.int64), np.empty(128), np.empty(LEAF_SIZE)),
-            costs,
-            found,
-        )
-        return np.sqrt(costs, out=costs), found
+        _least_per_node(self._spans, keys, weights, least)
+        tree = self._spans, self._boxes, self._leaves, least, keys, weights
+        scratch = np.empty(128, np.int64), np.empty(128), np.empty(LEAF_SIZE)
+
+        # Measured: screening all rows costs as much as scanning this share of the leaves.
+        break_even = 0.12 + 7 / n_features
+        if break_even < 1 and len(visits) >= _BATCH:
+            step = len(visits) // _PROBES
+            probes, visits = visits[::step].copy(), np.delete(visits, np.s_[::step])
+            scanned = _descend(tree, queries, probes, scratch, *heaps)
+            if scanned > break_even * len(probes) * len(self._leaves):
+                self._screen_in_batches(rows, queries, visits, heaps)
+                visits = visits[:0]
+        _descend(tree, queries, visits, scratch, *heaps)
+        return np.sqrt(heaps[0], out=heaps[0]), heaps[1]
+
+    def _screen_in_batches(
+        self, rows: _Rows, queries: _Queries, visits: Indices, heaps: tuple[Floats, Indices]
+    ) -> None:
+        """The same result by matrix products, which only rule rows out; the rest are measured."""
+        mean, centred, norms = self._centred
+        # Shrinking the norms by more than all rounding errors makes the estimate a lower bound.
+        shrink = 1 - (4 * len(mean) + 16) * np.finfo(np.float64).eps
+        size = min(_BATCH, max(1, _BATCH_CELLS // len(norms)))
+        for start in range(0, len(visits), size):
+            batch = visits[start : start + size]
+            points = queries.points[batch] - mean
+            bounds = (-2 * points) @ centred.T
+            bounds += shrink * norms
+            bounds += shrink * np.square(points).sum(axis=1, keepdims=True)
+            _screen(self.X, rows, queries, batch, bounds, *heaps)
+
+    @cached_property
+    def _centred(self) -> tuple[Floats, Floats, Floats]:
+        mean = self.X.mean(axis=0)
+        centred = self.X - mean
+        return mean, centred, np.einsum("ij,ij->i", centred, centred)
 
 
 def check_resolvable(X: Floats) -> None:
@@ -208,7 +248,7 @@ def _fill_tile(X: Floats, rows: Indices, leaves: Floats, tile: Floats) -> None:
             _scan_leaf(X, rows[i], leaves, leaf, tile[i, leaf * LEAF_SIZE :])
 
 
-@njit(cache=True, inline="always")
+@njit(cache=True)
 def _replace_worst(
     costs: Floats, found: Indices, p: int, size: int, cost: float, key: float
 ) -> None:
@@ -226,21 +266,63 @@ def _replace_worst(
 
 
 @njit(cache=True)
-def _search(tree: tuple, queries: tuple, scratch: tuple, costs: Floats, found: Indices) -> None:
-    """For each point, the rows of least (cost, key) among those with a key below its limit.
+def _sort_heap(costs: Floats, found: Indices, p: int) -> None:
+    for size in range(costs.shape[1] - 1, 0, -1):
+        cost, key = costs[p, size], found[p, size]
+        costs[p, size], found[p, size] = costs[p, 0], found[p, 0]
+        _replace_worst(costs, found, p, size, cost, float(key))
+    costs[p, 0] = max(costs[p, 0], 0.0)  # the query's own row went in below zero
 
-    The cost is the square of distance times summed weights. A point's own key comes first.
-    """
-    spans, boxes, leaves, least, keys, weights = tree
-    points, own, key_limits, point_weights, visits = queries
-    stack, bounds, squares = scratch
+
+@njit(cache=True)
+def _screen(
+    X: Floats,
+    rows: _Rows,
+    queries: _Queries,
+    batch: Indices,
+    bounds: Floats,
+    costs: Floats,
+    found: Indices,
+) -> None:
+    """Search all rows, measuring only those that the lower `bounds` leave a chance."""
+    keys, weights = rows
+    points, own, key_limits, point_weights = queries
     k = costs.shape[1]
+    for b in range(len(batch)):
+        p = batch[b]
+        if own[p] >= 0:
+            _replace_worst(costs, found, p, k, -1.0, float(own[p]))
+        for j in range(len(X)):
+            factor, key = (point_weights[p] + weights[j]) ** 2, keys[j]
+            worst, worst_key = costs[p, 0], found[p, 0]
+            bound = max(bounds[b, j], 0.0) * factor
+            if bound > worst or (bound == worst and key > worst_key):
+                continue
+            if key < key_limits[p] and key != own[p]:
+                square = 0.0
+                for f in range(X.shape[1]):
+                    square += (X[j, f] - points[p, f]) ** 2
+                cost = square * factor
+                if cost < worst or (cost == worst and key < worst_key):
+                    _replace_worst(costs, found, p, k, cost, key)
+        _sort_heap(costs, found, p)
+
+
+@njit(cache=True)
+def _descend(
+    tree: tuple, queries: _Queries, visits: Indices, scratch: tuple, costs: Floats, found: Indices
+) -> int:
+    """Search the tree, nearer child first. Returns the number of leaves scanned."""
+    spans, boxes, leaves, least, keys, weights = tree
+    points, own, key_limits, point_weights = queries
+    stack, bounds, squares = scratch
+    k, scanned = costs.shape[1], 0
     for p in visits:
         limit, weight = key_limits[p], point_weights[p]
         worst, worst_key = np.inf, np.inf
         stack[0], bounds[0], depth = 0, 0.0, 1
         if own[p] >= 0:
-            _replace_worst(costs, found, p, k, -1.0, own[p])
+            _replace_worst(costs, found, p, k, -1.0, float(own[p]))
         while depth:
             depth -= 1
             node, bound = stack[depth], bounds[depth]
@@ -250,6 +332,7 @@ def _search(tree: tuple, queries: tuple, scratch: tuple, costs: Floats, found: I
             first, last = spans[node, 0], spans[node, 1]
             if last - first == 1:
                 _scan_leaf(points, p, leaves, first, squares)
+                scanned += 1
                 start = first * LEAF_SIZE
                 lightest = (weight + least[node, 1]) ** 2
                 for i in range(min(LEAF_SIZE, len(keys) - start)):
@@ -276,9 +359,5 @@ def _search(tree: tuple, queries: tuple, scratch: tuple, costs: Floats, found: I
             stack[depth], bounds[depth] = far, to_far
             stack[depth + 1], bounds[depth + 1] = near, to_near
             depth += 2
-
-        for size in range(k - 1, 0, -1):
-            cost, last_key = costs[p, size], found[p, size]
-            costs[p, size], found[p, size] = costs[p, 0], found[p, 0]
-            _replace_worst(costs, found, p, size, cost, last_key)
-        costs[p, 0] = max(costs[p, 0], 0.0)
+        _sort_heap(costs, found, p)
+    return scanned
