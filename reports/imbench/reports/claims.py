@@ -89,12 +89,14 @@ def slower(run: Run, *, against: str) -> Outcome:
     """The focus takes longer to resample than a rival."""
     own, rival = _subject(run, None), _place(run, against)
     _scores(run, run.main_metric)
-    times = run.by_seed("resample_seconds").mean(axis=(0, 2))
+    # Medians, because a worker's first call also pays for imports and compilation.
+    cells = run.scores.groupby([run.contender_axis, "seed"], observed=False)
+    times = cells["resample_seconds"].median().unstack().to_numpy()
     if not (times[rival] > 0).all():
         raise Unavailable(f"{run.contender_labels[rival]} has no resampling time.")
     ratio, by_seed = times[own].mean() / times[rival].mean(), times[own] / times[rival]
     spread = f" ± {number(float(sd_over_seeds(by_seed)), 2)}" if len(by_seed) > 1 else ""
-    return Outcome(f"{number(ratio, 2)}{spread} times as long", bool(ratio > 1))
+    return Outcome(f"{number(ratio, 2)}{spread} times as long, in the median fold", bool(ratio > 1))
 
 
 def trend(run: Run, *, x: str, metrics: list[str], goes: Literal["up", "down"]) -> Outcome:

@@ -76,7 +76,9 @@ def _finding(run: Run) -> str:
         )
     tied = [ranking.labels[i] for i in np.flatnonzero(ranking.mean_ranks == ranking.mean_ranks[0])]
     if len(tied) > 1:
-        text = f"{opening}, {listing(tied, 3)} share the first rank by {label} on {datasets}."
+        text = (
+            f"{opening}, the first rank by {label} on {datasets} is shared by {listing(tied, 3)}."
+        )
     elif len(ranking.scores) == 1:
         text = f"{opening}, {leader} has the best mean {label}, {mean}."
     else:

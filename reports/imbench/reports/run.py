@@ -11,7 +11,7 @@ import pandas as pd
 from imbench.reports.errors import Unavailable
 from imbench.reports.folder.results import Results
 from imbench.reports.metrics import METRICS
-from imbench.reports.wording import NOUNS, count, listing
+from imbench.reports.wording import count, listing
 
 AXES = ("dataset", "method", "classifier")
 
@@ -156,14 +156,14 @@ class Run:
             found = {*entries[axis], *(entry.get("base") for entry in entries[axis].values())}
             absent = [name for name in wanted or () if name not in found]
             if absent and (whole or not entries[axis]):
-                raise Unavailable(f"The run lacks the {NOUNS[axis]} {listing(absent, 3)}.")
+                raise Unavailable(f"Not in this run: {listing(absent, 3)}.")
         narrowed = replace(
             run, entries=entries, contender_axis=spec.get("across") or run.contender_axis
         )
         for key, values in where.items() if whole else ():
             absent = [value for value in values if value not in narrowed.sweep(key)[1]]
             if absent:
-                raise Unavailable(f"The run lacks {key} = {listing(absent, 3)}.")
+                raise Unavailable(f"Not in this run: {key} = {listing(absent, 3)}.")
         return narrowed
 
     def only(self, axis: str, names: list[str]) -> "Run":

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 
 NO_VALUE = "–"
-NOUNS = {"dataset": "data set", "method": "method", "classifier": "classifier"}
 
 
 def number(value: float, decimals: int = 3, signed: bool = False) -> str:

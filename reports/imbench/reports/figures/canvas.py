@@ -133,5 +133,5 @@ def use_log_x(panel: Any) -> None:
     panel.set_xscale("log")
     low, high = panel.get_xlim()
     panel.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 100 * low else (1, 3), numticks=6))
-    panel.xaxis.set_major_formatter("{x:.3g}")
+    panel.xaxis.set_major_formatter("{x:,g}")
     panel.xaxis.set_minor_formatter("")

@@ -49,7 +49,9 @@ def _paint(ranking: Ranking) -> Any:
         )
     for row, (first, last) in enumerate(bars):
         ends, y = [ranks[first] - margin / 4, ranks[last] + margin / 4], BAR_STEP * (row + 1.5)
-        panel.plot(ends, [y, y], color=canvas.BLACK, linewidth=2.2, clip_on=False)
+        panel.plot(
+            ends, [y, y], color=canvas.BLACK, linewidth=2.2, solid_capstyle="butt", clip_on=False
+        )
     panel.set(xlim=(1 - margin, size + margin), ylim=(depth, 0), yticks=[])
     panel.set_xticks(range(1, size + 1, 1 + size // 13))
     panel.xaxis.tick_top()

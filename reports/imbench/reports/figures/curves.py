@@ -42,6 +42,7 @@ def curve_plots(run: Run, *, curve: Curve | None = None) -> Iterator[Plot]:
         own = stored[stored.index.get_level_values(run.context_axis) == context.contexts[0]]
         mean = mean_over_datasets(own).droplevel(run.context_axis)
         notes = ["Each fold's curve is computed alone, then averaged."]
+        views: list[tuple[str, str, pd.DataFrame]]
         if curve and not only_mean:
             views = [
                 (run.label("dataset", name), curve, own.loc[name].droplevel(run.context_axis))

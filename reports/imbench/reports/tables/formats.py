@@ -96,6 +96,8 @@ def _latex_pieces(table: Table) -> Iterator[str]:
     names = len(layout) - len(layout.lstrip("l"))
     text_width = 0.66 / (layout.count("p") + 1)
     paragraph = rf"p{{{text_width:.2f}\linewidth}}"
+    # \raggedright takes over the short form.
+    row_end = r"\tabularnewline" if "p" in layout else r"\\"
     for values in _even_ranges(names, len(layout), LATEX_COLUMNS):
         columns = [*range(names), *values]
         spec = "".join(paragraph if layout[j] == "p" else layout[j] for j in columns)
@@ -107,8 +109,7 @@ def _latex_pieces(table: Table) -> Iterator[str]:
                 if i == len(cells) - table.summary_rows:
                     lines.append(r"\midrule")
                 row = (_latex_cell(cells[i][j], layout[j]) for j in columns)
-                lines.append(" & ".join(row) + r" \tabularnewline" * ("p" in layout))
-                lines[-1] += "" if "p" in layout else r" \\"
+                lines.append(f"{' & '.join(row)} {row_end}")
             yield "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
 
 
@@ -133,9 +134,10 @@ def _latex_char(char: str) -> str:
     """pdflatex stops at a character that its fonts lack, so those appear as code points."""
     if char in _LATEX or (char.isascii() and char.isprintable()):
         return _LATEX.get(char, char)
-    letter, *accents = unicodedata.normalize("NFD", char)
-    if letter.isascii() and len(accents) == 1 and accents[0] in _ACCENTS:
-        return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
+    decomposed = unicodedata.normalize("NFD", char)
+    letter, accent = decomposed[0], decomposed[1:]
+    if letter.isascii() and accent in _ACCENTS:
+        return f"\\{_ACCENTS[accent]}{{{letter}}}"
     return f"(U+{ord(char):04X})"
 
 

@@ -1,0 +1,171 @@
+import io
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+from made_up import make_run, set_status, write
+from rich.console import Console
+
+from imbench.reports import ResultError, check_outputs, draw, print_summary, read_results
+from imbench.reports.items import Plot, Table
+from imbench.reports.outputs import make_items
+from imbench.reports.run import Run
+
+EXPERIMENTS = sorted((Path(__file__).parents[2] / "conf/experiment").glob("*.yaml"))
+AWKWARD = ["<b>x</b>", "a_b 5% R&D #1", r"$\nope{$ ~^|", "[red]*é 中", "=1+1"]
+TABLES_ONLY = {"main": {"kind": "scores"}, "statistics": {"kind": "statistics", "diagram": False}}
+
+
+def drawn_files(folder):
+    paths = [*folder.glob("tables/*"), *folder.glob("figures/*"), folder / "report.html"]
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def summary(folder, width=200):
+    console = Console(file=io.StringIO(), width=width)
+    print_summary(read_results(folder), console)
+    return console.file.getvalue()
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    """An optimistic run with every status, and with labels that mean something in each format."""
+    methods = {f"m{i}": {"label": label} for i, label in enumerate(AWKWARD)}
+    datasets = {"a": {"label": "[1]_%"}, "b": {"label": "*&"}}
+    claims = {"wins": {"kind": "best", "metrics": ["f1"], "text": "100% <i>best</i>"}}
+    manifest, scores = make_run(datasets, methods, focus="m0", optimistic=True, claims=claims)
+    manifest["recommendation"] = {"headline": "Take <b>x</b>.", "paragraphs": ["Because."]}
+    for index, status in enumerate(["unchanged", "fallback", "skipped", "failed"], 1):
+        set_status(scores, f"method == 'm{index}' and dataset == 'a'", status, "<script>\\x_%")
+    out = write(tmp_path_factory.mktemp("awkward"), manifest, scores, predictions=True)
+    draw(out)
+    return out
+
+
+def test_labels_stay_text(awkward):
+    page = (awkward / "report.html").read_text(encoding="utf-8")
+    assert "&lt;b&gt;x&lt;/b&gt;" in page
+    assert not any(tag in page for tag in ("<b>", "<i>", "<script", 'src="http', "<link"))
+    assert page.index("Recommendation") < page.index("Finding") < page.index("<table")
+    assert "<b>" not in (awkward / "tables/gmean.md").read_text(encoding="utf-8")
+    assert all(label in summary(awkward) for label in AWKWARD)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_latex_compiles_with_booktabs_alone(awkward, tmp_path):
+    tables = "".join(path.read_text() for path in awkward.glob("tables/*.tex"))
+    source = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{tables}"
+    (tmp_path / "paper.tex").write_text(source + r"\end{document}")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-1000:]
+
+
+def test_optimistic_numbers_are_labelled_everywhere(awkward):
+    for path in awkward.glob("tables/*"):
+        if path.stem not in ("datasets", "health"):
+            assert "optimistic" in path.read_text(encoding="utf-8"), path.name
+    assert "Optimistic protocol" in summary(awkward)
+    if shutil.which("pdftotext"):
+        for path in awkward.glob("figures/*.pdf"):
+            assert b"Optimistic" in subprocess.check_output(["pdftotext", path, "-"])
+
+
+def test_a_copy_without_predictions_redraws_the_same_bytes(awkward, tmp_path):
+    for name in ("manifest.json", "scores.csv", "curves.csv"):
+        shutil.copy(awkward / name, tmp_path)
+    draw(tmp_path)
+    assert "figures/curves.pdf" in drawn_files(tmp_path)
+    assert drawn_files(tmp_path) == drawn_files(awkward)
+
+
+def test_an_unchanged_folder_needs_no_heavy_import(awkward):
+    code = (
+        "import sys, rich, imbench.reports as r; r.check_outputs({}); r.draw(sys.argv[1]);"
+        "r.print_summary(r.read_results(sys.argv[1]), rich.get_console());"
+        "assert not {'matplotlib', 'scipy.stats', 'sklearn', 'jinja2'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code, awkward], check=True, capture_output=True)
+
+
+def test_changes_are_redrawn_and_stale_files_go(tmp_path):
+    draw(write(tmp_path, *make_run(outputs=TABLES_ONLY)))
+    first = drawn_files(tmp_path)
+    (tmp_path / "tables/main.md").unlink()
+    draw(tmp_path)
+    assert drawn_files(tmp_path) == first
+
+    (tmp_path / "tables/mine.md").write_text("mine")
+    draw(write(tmp_path, *make_run(classifiers=["knn", "svm"], outputs=TABLES_ONLY)))
+    assert {"tables/main_svm.md", "tables/mine.md"} <= drawn_files(tmp_path).keys()
+    assert "tables/main.md" not in drawn_files(tmp_path)
+
+    scores = tmp_path / "scores.csv"
+    scores.write_text(scores.read_text().replace(",0.5", ",0.4"))
+    draw(tmp_path)
+    assert b"Changed since the run" in drawn_files(tmp_path)["report.html"]
+
+    write(tmp_path, *make_run(outputs=TABLES_ONLY | {"mine": {"kind": "scores"}}))
+    with pytest.raises(ResultError, match=r"mine\.md was not written by imbench"):
+        draw(tmp_path)
+
+
+@pytest.mark.parametrize("failing", ["seed < 0", "seed >= 0", "method == 'smote'", "fold == 0"])
+@pytest.mark.parametrize(
+    "grid",
+    [
+        {"datasets": ["a"], "focus": "ours"},
+        {"methods": ["smote"], "seeds": [0], "folds": 1},
+        {"methods": ["smote"], "classifiers": ["knn", "svm"]},
+        {"methods": ["smote", "ours"], "classifiers": ["knn", "svm"], "focus": "ours"},
+    ],
+)
+def test_any_grid_has_a_report(tmp_path, grid, failing):
+    manifest, scores = make_run(**grid)
+    set_status(scores, failing, "failed", "boom")
+    items = make_items(Run.of(read_results(write(tmp_path, manifest, scores, predictions=True))))
+    tables = {item.name: item for item in items if isinstance(item, Table)}
+    assert any(name.startswith("gmean") for name in tables)
+    assert ("health" in tables) == ("failed or timed out" in summary(tmp_path))
+    assert ("health" in tables) == scores.eval(failing).any()
+    assert all(len(row) == len(table.layout) for table in tables.values() for row in table.rows)
+
+
+def test_a_wide_table_keeps_every_number_in_a_narrow_terminal(tmp_path):
+    write(tmp_path, *make_run(methods=[f"m{i}" for i in range(12)], score=lambda _: 0.5))
+    assert summary(tmp_path, width=60).count("0.500±0.000") == 3 * 12
+
+
+def test_an_index_draws_each_part_in_its_own_folder(tmp_path):
+    write(tmp_path / "one", *make_run(outputs=TABLES_ONLY, title="First paper"))
+    manifest, _ = make_run([], [], [], parts={"one": []}, index=True)
+    draw(write(tmp_path, manifest, pd.DataFrame()))
+    assert b'<a href="one/report.html">First paper</a>' in drawn_files(tmp_path)["report.html"]
+    assert "tables/main.tex" in drawn_files(tmp_path / "one")
+
+
+def test_exhibits_of_a_part_are_included(tmp_path):
+    exhibits = {"toy": {"kind": "resampling"}, "peaks": {"kind": "attributes", "columns": "xy"}}
+    points = pd.DataFrame({"x": [0.0, 1.0], "y": [2.0, 3.0]})
+    frames = {
+        "toy": points.assign(panel="001", role=["majority", "made"]),
+        "peaks": points.assign(marked=[False, True]),
+    }
+    manifest, _ = make_run([], [], [], exhibits=exhibits)
+    write(tmp_path / "part", manifest, pd.DataFrame(), exhibits=frames)
+    write(tmp_path, make_run([], [], [], parts={"part": []})[0], pd.DataFrame())
+    items = make_items(Run.of(read_results(tmp_path)))
+    panels = {item.name: item.paint().axes[0] for item in items if isinstance(item, Plot)}
+    assert panels["toy"].get_title() == "001"
+    assert panels["peaks"].lines[-1].get_xydata().tolist() == [[1, 3]]
+
+
+@pytest.mark.parametrize("path", EXPERIMENTS, ids=lambda path: path.stem)
+def test_shipped_experiments_are_valid(path):
+    config = yaml.safe_load(path.read_text(encoding="utf-8"))
+    check_outputs(config)
+    assert config["name"] == path.stem
