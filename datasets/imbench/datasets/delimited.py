@@ -7,9 +7,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from imbench.datasets.errors import DataError
-from imbench.datasets.grid import to_grid
+from imbench.datasets.grid import check_size, lists_to_grid, to_grid
 
 # In order of preference: a semicolon file may be full of commas, but seldom the other way round.
 _SEPARATORS = ("\t", ";", "|", ",", "\uff0c")
@@ -20,7 +22,13 @@ _SAMPLE_CHARACTERS = 2_000_000
 def parse_delimited(text: str) -> tuple[pd.DataFrame, str]:
     """The cells as text, indexed by line number, and the separator that was found."""
     separator = _find_separator(text[:_SAMPLE_CHARACTERS])
-    return to_grid(_rows(text, separator)), separator
+    if '"' in text or separator == " ":
+        return to_grid(_rows(text, separator)), separator
+    # Without quotation marks, plain splitting gives the same cells several times as fast.
+    whole = pa.array([text.replace("\r\n", "\n").replace("\r", "\n")], pa.large_string())
+    lines = pc.split_pattern(whole, "\n").values
+    check_size(len(lines), 1)
+    return lists_to_grid(pc.split_pattern(lines, separator), range(1, len(lines) + 1)), separator
 
 
 def _find_separator(sample: str) -> str:

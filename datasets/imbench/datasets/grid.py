@@ -1,6 +1,6 @@
 """Rows of text, gathered into columns without keeping a Python string per cell."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 import numpy as np
@@ -29,6 +29,11 @@ def to_grid(rows: Iterable[tuple[int, list[str]]]) -> pd.DataFrame:
         return pd.DataFrame()
     lists = pa.concat_arrays(batches)
     del batches
+    return lists_to_grid(lists, numbers)
+
+
+def lists_to_grid(lists: pa.ListArray, numbers: Sequence[int]) -> pd.DataFrame:
+    """As `to_grid`, for rows that are already in Arrow's form."""
     offsets = lists.offsets.to_numpy()
     starts, lengths = offsets[:-1], np.diff(offsets)
     check_size(len(numbers), lengths.max())
