@@ -8,9 +8,10 @@ defaults:
 name: dpec_table2
 title: "DPEC: density-peak undersampling on Abalone"
 description: >-
-  Table 2 of Li Xin's paper on DPEC. The paper seems to use one split, and we use ten. Our copy has
+  Table 2 of Li Xin's paper on DPEC. The paper seems to use one split, and we repeat it with each seed. Our copy has
   lost its formulas, so these results concern our reading of the method.
 focus: dpec
+protocol: {metric: f1}
 seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
 
 exhibits:
@@ -50,11 +51,11 @@ outputs:
       - method: dpc
         text: >-
           The cause is not known. The paper's rule for the cutoff, 2% of the sorted distances, can be
-          read from either end, and neither reading gives its row.
+          read from either end, and we count from the shortest.
       - classifier: adaboost
         text: >-
-          The paper's AdaBoost was probably SAMME.R, which scikit-learn has since removed. Its
-          replacement, SAMME, weighs hard votes and favours the majority more.
+          The paper's AdaBoost was probably SAMME.R, which scikit-learn has since removed.
+          Ours is SAMME, which combines hard votes in place of probabilities.
   entropy_curve:
     kind: attributes
     exhibit: cutoff_search
@@ -66,7 +67,6 @@ outputs:
     title: DPEC's search
     note: On the majority rows of the whole data set. DPEC takes the cutoff with the least entropy.
   gain: {kind: gain, metrics: [f1]}
-  statistics: {kind: statistics, metric: f1}
 
 claims:
   dpec_row:

@@ -16,4 +16,4 @@ outputs:
     metrics: [gmean, f1, auc_point]
     title: Figure 4
     note: Of its four data sets the paper names only glass. The other three are our choice.
-  statistics: {kind: statistics, pairwise: false, diagram: false}
+  figure4_ranks: {kind: statistics, title: Figure 4, pairwise: false, diagram: false}

@@ -110,6 +110,7 @@ def test_changes_are_redrawn_and_stale_files_go(tmp_path):
     assert b"Changed since the run" in drawn_files(tmp_path)["report.html"]
 
     write(tmp_path, *make_run(outputs=TABLES_ONLY | {"mine": {"kind": "scores"}}))
+    assert [path.name for path in tmp_path.glob("tables/*")] == ["mine.md"]
     with pytest.raises(ResultError, match=r"mine\.md was not written by imbench"):
         draw(tmp_path)
 

@@ -139,8 +139,8 @@ def test_published_values_beside_ours(tmp_path):
     run = run_of(tmp_path, *make_run(["a"], score=level, outputs={"paper": PUBLISHED}))
     (table,) = tables(run, **PUBLISHED)
     text = markdown(table)
-    assert "| 0.700 ± 0.000 | 0.700 ± 0.000 | 0.010 | yes |" in text
-    assert r"| 0.800 ± 0.000 | **0.800 ± 0.000** \* | 0.071 | **no** |" in text
+    assert "| yes | 0.010 | 0.700 ± 0.000 | 0.700 ± 0.000 |" in text
+    assert r"| **no** | 0.071 | 0.800 ± 0.000 | **0.800 ± 0.000** \* |" in text
     assert "OURS with KNN: A lost formula." in text
     claim = {"kind": "reproduces", "output": "paper"}
     verdicts = [check_claim(run, claim | {"methods": [name]})[1] for name in PUBLISHED["values"]]

@@ -137,6 +137,7 @@ def test_files_of_another_run_are_noticed(tmp_path):
         ("manifest.json", '"format": 1', '"format": 2', "Upgrade imbench"),
         ("manifest.json", '"format": 1', '"format', "Cannot read"),
         ("manifest.json", '"parts": {}', '"parts": {"../x": []}', "cannot be stored"),
+        ("manifest.json", '"protocol"', '"p"', "damaged"),
         ("scores.csv", "smote", "adasyn", "'adasyn' is not part of this run"),
         ("scores.csv", "gmean", "g", "no column 'gmean'"),
         ("scores.csv", ",0.5", ",x", "Cannot use"),

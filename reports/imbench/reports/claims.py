@@ -40,7 +40,8 @@ def best(
     ours = f"best in {wins} of {total}"
     by_seed = is_best(cases)[:, own].sum(axis=(0, 1))
     if len(by_seed) > 1:
-        ours += f" ({by_seed.min()} to {by_seed.max()} on single seeds)"
+        extremes = " to ".join(map(str, sorted({by_seed.min(), by_seed.max()})))
+        ours += f" ({extremes} on single seeds)"
     tally = winners.sum(axis=(0, 2))
     if tally.max() > wins:
         ours += f"; {run.contender_labels[tally.argmax()]} in {tally.max()}"

@@ -12,7 +12,7 @@ from imbench.reports.metrics import METRICS
 from imbench.reports.ranking import Ranking
 from imbench.reports.run import Run, direction
 from imbench.reports.tables.scores import choice_notes
-from imbench.reports.wording import count, listing, number
+from imbench.reports.wording import capital, count, listing, number
 
 SCALERS = {"MinMaxScaler": "scaled to [0, 1]", "StandardScaler": "standardised"}
 CITED_VERSIONS = ("imbench", "python", "scikit-learn", "imbalanced-learn")
@@ -61,7 +61,7 @@ def _claim_tally(run: Run) -> Iterator[str]:
 
 def _finding(run: Run) -> str:
     metric = run.main_metric
-    opening, label = f"With {run.context_labels[0]}", METRICS[metric].label
+    opening, label = capital(run.setting), METRICS[metric].label
     if not run.summary(metric).complete.any():
         return f"{opening}, nothing has a {label} in all its folds, so there is no result."
     ranking = Ranking(run, metric)
@@ -146,8 +146,9 @@ def methods_paragraph(run: Run) -> str:
     )
     scaler = str((protocol.get("scaler") or {}).get("_target_", "")).rpartition(".")[2]
     scaling = SCALERS.get(scaler, f"transformed with {scaler}") if scaler else "not scaled"
+    settings = run.setting if len(run.contexts) == 1 else f"with {listing(run.context_labels)}"
     sentences = [
-        f"We evaluated {listing(run.contender_labels)}, with {listing(run.context_labels)}, on "
+        f"We evaluated {listing(run.contender_labels)}, {settings}, on "
         f"{count(len(run.datasets), 'data set')} ({listing(run.labels('dataset'), 12)}).",
         *choice_notes(run),
         f"Scores come from {'stratified' if split.get('stratified') else 'unstratified'} {design}, "

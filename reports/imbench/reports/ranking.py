@@ -71,7 +71,7 @@ class Ranking:
 
     @property
     def subject(self) -> str:
-        return f"{METRICS[self.metric].label} with {self.run.context_labels[0]}"
+        return f"{METRICS[self.metric].label} {self.run.setting}"
 
     @property
     def pairs(self) -> int:

@@ -120,6 +120,13 @@ class Run:
     def context_labels(self) -> list[str]:
         return self.labels(self.context_axis)
 
+    @property
+    def setting(self) -> str:
+        """A run's single context in words, such as 'with KNN'."""
+        entry = self.entries[self.context_axis][self.contexts[0]]
+        idle = entry.get("estimator", True) is None and not entry.get("wrapper")
+        return "without resampling" if idle else f"with {self.context_labels[0]}"
+
     @cached_property
     def families(self) -> list[str]:
         """For each data set, its unit of evidence. The points of a sweep are one unit."""

@@ -31,3 +31,8 @@ def listing(names: Iterable[object], most: int | None = None) -> str:
     if most is not None and len(words) > most + 1:
         words = [*words[:most], f"{len(words) - most} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def capital(text: str) -> str:
+    """Unlike str.capitalize, this leaves 'KNN' alone."""
+    return text[:1].upper() + text[1:]

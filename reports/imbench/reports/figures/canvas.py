@@ -6,6 +6,7 @@ import warnings
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from imbench.reports.items import Plot
 from imbench.reports.run import Run
@@ -106,9 +107,8 @@ def wrap(title: str, columns: int, width: float = WIDTH) -> str:
 def plot_files(plot: Plot) -> dict[str, bytes]:
     from matplotlib import style
     from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from PIL import Image
 
-    pdf, png = io.BytesIO(), io.BytesIO()
+    pdf = io.BytesIO()
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         # The tables and captions carry the labels that the figures' font cannot.
         warnings.filterwarnings("ignore", "Glyph .* missing")
@@ -118,12 +118,25 @@ def plot_files(plot: Plot) -> dict[str, bytes]:
             figure.suptitle("Optimistic: settings picked on test scores", color=VERMILION, size=8.5)
         canvas = FigureCanvasAgg(figure)
         canvas.draw()
-        image = Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3])
+        png = _small_png(np.asarray(canvas.buffer_rgba()))
         figure.set_layout_engine(None)
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    # A palette makes the file, and the page that embeds it, a third of the size.
-    image.quantize(256, Image.Quantize.MAXCOVERAGE).save(png, "png", dpi=(DPI, DPI))
-    return {f"figures/{plot.name}.pdf": pdf.getvalue(), f"figures/{plot.name}.png": png.getvalue()}
+    return {f"figures/{plot.name}.pdf": pdf.getvalue(), f"figures/{plot.name}.png": png}
+
+
+def _small_png(rgba: np.ndarray) -> bytes:
+    """A palette of the commonest colours halves the size. Pillow's own would shift pale fills."""
+    from PIL import Image
+
+    pixel_colour, packed = pd.factorize(rgba.view(np.uint32).ravel())
+    colours = packed.view(np.uint8).reshape(-1, 4)[:, :3].astype(float)
+    palette = colours[np.argsort(-np.bincount(pixel_colour), kind="stable")[:256]]
+    nearest = ((palette**2).sum(axis=1) - 2 * colours @ palette.T).argmin(axis=1)
+    image = Image.fromarray(nearest.astype(np.uint8)[pixel_colour].reshape(rgba.shape[:2]))
+    image.putpalette(palette.astype(np.uint8).tobytes())
+    png = io.BytesIO()
+    image.save(png, "png", dpi=(DPI, DPI))
+    return png.getvalue()
 
 
 def use_log_x(panel: Any) -> None:

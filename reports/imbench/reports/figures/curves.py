@@ -58,7 +58,7 @@ def curve_plots(run: Run, *, curve: Curve | None = None) -> Iterator[Plot]:
             what = f"{TEXTS[curve][0]} curves" if curve else "Curves"
             yield Plot(
                 name=suffix,
-                title=f"{what} with {context.context_labels[0]}",
+                title=f"{what} {context.setting}",
                 notes=[*notes, *context.footnotes()],
                 paint=partial(_paint, context, views),
             )
@@ -72,7 +72,7 @@ def _points(curve: str, row: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     if curve == "roc":
         return np.append(0, GRID), np.append(0, row["roc"])
     if curve == "precision_recall":
-        return GRID, row[curve].to_numpy()
+        return GRID[1:], row[curve].to_numpy()[1:]
     # Stored shares have four decimals, too few to divide by in a nearly empty bin.
     share = row["bin_share"][row["bin_share"] >= 0.002]
     x, y = (row[name][share.index] / share for name in ("bin_probability", "bin_positive"))

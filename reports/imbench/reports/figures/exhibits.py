@@ -9,7 +9,7 @@ from imbench.reports.errors import Unavailable
 from imbench.reports.figures import canvas
 from imbench.reports.items import Plot
 from imbench.reports.run import Run
-from imbench.reports.wording import listing
+from imbench.reports.wording import capital, listing
 
 ROLES: dict[str, dict[str, Any]] = {
     "majority": {"marker": "o", "color": "#AAAAAA", "linewidths": 0},
@@ -30,7 +30,7 @@ def resampling_plot(run: Run, *, exhibit: str) -> Iterator[Plot]:
         for panel, (name, view) in zip(axes, views, strict=True):
             for role, look in ROLES.items():
                 shown = view[view["role"] == role]
-                handles[role.capitalize()] = panel.scatter(shown["x"], shown["y"], s=12, **look)
+                handles[role.capitalize()] = panel.scatter(shown["x"], shown["y"], s=18, **look)
             panel.set_title(canvas.wrap(str(name), columns))
         canvas.add_legend(figure, handles)
         return figure
@@ -67,12 +67,12 @@ def attribute_plot(
         )
         if log_x:
             canvas.use_log_x(panel)
-        panel.set(xlabel=x_label or x, ylabel=y_label or y)
+        panel.set(xlabel=capital(x_label or x), ylabel=capital(y_label or y))
         panel.grid()
         canvas.add_legend(figure, handles)
         return figure
 
-    yield Plot(title=f"{y_label or y} against {x_label or x}", paint=paint)
+    yield Plot(title=f"{capital(y_label or y)} against {x_label or x}", paint=paint)
 
 
 def _exhibit(run: Run, name: str, columns: list[str]) -> pd.DataFrame:

@@ -99,10 +99,7 @@ def rank_by_imbalance_items(
             bands[band]: Ranking(context.only("dataset", names[band_of == band].tolist()), metric)
             for band in np.unique(band_of)
         }
-        title = (
-            f"Mean rank by {METRICS[metric].label} with {context.context_labels[0]}, "
-            "by negatives per positive"
-        )
+        title = f"Mean rank by {METRICS[metric].label} {context.setting}, by negatives per positive"
         yield from _rank_grid(context, columns, suffix, title)
 
 

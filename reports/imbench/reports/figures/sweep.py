@@ -12,7 +12,7 @@ from imbench.reports.figures import canvas
 from imbench.reports.items import Cell, Item, Plot, Table
 from imbench.reports.metrics import METRICS
 from imbench.reports.run import AXES, Run, metric_notes, sd_over_seeds
-from imbench.reports.wording import count, with_spread
+from imbench.reports.wording import capital, count, with_spread
 
 
 def sweep_items(
@@ -47,7 +47,11 @@ def sweep_items(
         *["A point is left out if a fold has no score."] * bool(points["mean"].isna().any()),
         *run.footnotes(),
     ]
-    yield Plot(title=title, notes=notes, paint=lambda: _paint(points, looks, x_label or x))
+    yield Plot(
+        title=title,
+        notes=notes,
+        paint=lambda: _paint(points, looks, capital(x_label) if x_label else x),
+    )
 
     line_labels = list(points["line"].unique())
     rows: list[list[Cell | str]] = []

@@ -25,10 +25,11 @@ def summarise(predictions: pd.DataFrame) -> pd.DataFrame:
 
 
 def mean_over_datasets(curves: pd.DataFrame) -> pd.DataFrame:
-    """For each classifier, the mean over the data sets on which all its methods have a curve."""
+    """Means over the data sets on which all that are compared have a curve."""
     keys = curves.index.to_frame(index=False)
-    present = keys.groupby(["classifier", "dataset"])["method"].transform("size")
-    wanted = keys.groupby("classifier")["method"].transform("nunique")
+    compared, context = KEYS[1:] if keys["method"].nunique() > 1 else reversed(KEYS[1:])
+    present = keys.groupby([context, "dataset"])[compared].transform("size")
+    wanted = keys.groupby(context)[compared].transform("nunique")
     return curves[(present == wanted).to_numpy()].groupby(level=KEYS[1:]).mean()
 
 

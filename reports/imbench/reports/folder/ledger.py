@@ -92,6 +92,8 @@ class Ledger:
             if staged:
                 self.files[group] = earlier | dict.fromkeys(staged)
                 self._save()
+                if group == "results":
+                    self._discard_report()
             for name, path in staged.items():
                 path.replace(self.folder / name)
             for name in earlier.keys() - contents.keys():
@@ -103,6 +105,11 @@ class Ledger:
             raise ResultError(f"Cannot write to {self.folder}: {error.strerror}.") from error
         finally:
             self._delete_staged()
+
+    def _discard_report(self) -> None:
+        """Old tables must not lie beside new scores. They stay listed, to be drawn again."""
+        for name, digest in self.files["report"].items():
+            self._delete_unless_edited(name, digest)
 
     def _stage(self, name: str, content: bytes) -> Path:
         target = self.folder / name

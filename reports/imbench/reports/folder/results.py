@@ -117,11 +117,20 @@ def read_manifest(out: Path) -> dict[str, Any]:
             f"{out} has result format {version}, and this imbench reads up to {FORMAT}. "
             "Upgrade imbench."
         )
-    if version != FORMAT or not all(
-        isinstance(manifest.get(key), dict) for key in ("config", "checksums")
-    ):
-        raise ResultError(f"{path} is not an imbench manifest.")
+    if version != FORMAT or not _is_whole(manifest):
+        raise ResultError(f"{path} is damaged, or is not an imbench manifest.")
     return manifest
+
+
+def _is_whole(manifest: object) -> bool:
+    match manifest:
+        case {
+            "checksums": dict(),
+            "datasets": dict(),
+            "config": {"seeds": list(), "protocol": {"metric": str(metric), "split": dict()}},
+        }:
+            return metric in METRICS
+    return False
 
 
 def part_names(manifest: Mapping[str, Any]) -> list[str]:

@@ -4,13 +4,16 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+import numpy as np
+
 from imbench.reports.folder.csv_text import to_csv
 from imbench.reports.items import Cell, Table
 
 # A larger table continues in further floats, so that each fits a page.
-LATEX_COLUMNS = 8
-LATEX_ROWS = 44
-LATEX_TEXT_ROWS = 14
+LATEX_COLUMNS = 6
+LATEX_LINES = 36
+LINE_CHARACTERS = 88
+CHARACTER_EM = 0.47
 
 _LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -93,18 +96,22 @@ def latex(table: Table) -> str:
 
 def _latex_pieces(table: Table) -> Iterator[str]:
     layout, cells = table.layout, table.cells
+    lengths = np.array([[len(cell.text) for cell in row] for row in cells]).reshape(-1, len(layout))
+    widths = _column_widths(lengths, layout)
+    heights = np.ceil(lengths / widths).max(axis=1, initial=1)
+    specs = [
+        f"p{{{width * CHARACTER_EM:.1f}em}}" if kind == "p" else kind
+        for kind, width in zip(layout, widths, strict=True)
+    ]
     names = len(layout) - len(layout.lstrip("l"))
-    text_width = 0.66 / (layout.count("p") + 1)
-    paragraph = rf"p{{{text_width:.2f}\linewidth}}"
     # \raggedright takes over the short form.
     row_end = r"\tabularnewline" if "p" in layout else r"\\"
-    for values in _even_ranges(names, len(layout), LATEX_COLUMNS):
-        columns = [*range(names), *values]
-        spec = "".join(paragraph if layout[j] == "p" else layout[j] for j in columns)
-        header = " & ".join(_latex_text(table.header[j]) for j in columns)
-        most_rows = LATEX_TEXT_ROWS if layout.count("p") > 1 else LATEX_ROWS
-        for rows in _even_ranges(0, len(cells), most_rows):
-            lines = [rf"\begin{{tabular}}{{{spec}}}", r"\toprule", rf"{header} \\", r"\midrule"]
+    for values in _even_pieces(np.ones(len(layout) - names), LATEX_COLUMNS):
+        columns = [*range(names), *(names + values)]
+        header = " & ".join(_latex_cell(Cell(table.header[j]), layout[j]) for j in columns)
+        opening = rf"\begin{{tabular}}{{{''.join(specs[j] for j in columns)}}}"
+        for rows in _even_pieces(heights, LATEX_LINES):
+            lines = [opening, r"\toprule", f"{header} {row_end}", r"\midrule"]
             for i in rows:
                 if i == len(cells) - table.summary_rows:
                     lines.append(r"\midrule")
@@ -113,10 +120,21 @@ def _latex_pieces(table: Table) -> Iterator[str]:
             yield "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])
 
 
-def _even_ranges(start: int, stop: int, longest: int) -> list[range]:
-    pieces = max(1, -(-(stop - start) // longest))
-    edges = [start + (stop - start) * piece // pieces for piece in range(pieces + 1)]
-    return [range(edges[piece], edges[piece + 1]) for piece in range(pieces)]
+def _column_widths(lengths: np.ndarray, layout: str) -> np.ndarray:
+    """In characters. Running text shares what the other columns leave of a line."""
+    widths = lengths.max(axis=0, initial=1).astype(float)
+    wraps = np.array([kind == "p" for kind in layout])
+    room = max(LINE_CHARACTERS - widths[~wraps].sum() - 2 * len(layout), LINE_CHARACTERS / 2)
+    shares = np.sqrt(widths[wraps])
+    widths[wraps] = np.maximum(np.minimum(widths[wraps], room * shares / shares.sum()), 13)
+    return widths
+
+
+def _even_pieces(sizes: np.ndarray, largest: int) -> list[np.ndarray]:
+    """Cut the indices into runs whose sizes add up to about the same, and fit the limit."""
+    pieces = np.ceil(sizes.sum() / largest)
+    piece = (np.cumsum(sizes) - sizes) * pieces // sizes.sum()
+    return np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(piece)) + 1)
 
 
 def _latex_cell(cell: Cell, kind: str) -> str:

@@ -47,15 +47,17 @@ def published_table(
             for cell in row.itertuples()
         ]
         label = _label(run, "method", str(method))
-        rows.append([label, "paper", *map(number, row["published"]), "", ""])
-        rows.append(["", "ours", *ours, number(error), Cell(verdict, bold=verdict == "no")])
+        rows.append([label, "paper", "", "", *map(number, row["published"])])
+        rows.append(["", "ours", Cell(verdict, bold=verdict == "no"), number(error), *ours])
     notes = [
         spread_note(run),
         *metric_notes(*data["metric"]),
         f"A row reproduces if its root mean square error (RMSE) is at most {tolerance}.",
     ]
     if data["differs"].any():
-        notes.append(f"* Further from the published value than both {tolerance} and twice our sd.")
+        notes.append(
+            f"* Bold: further from the published value than both {tolerance} and twice our sd."
+        )
     for cause, cells in data[data["differs"]].groupby("cause", sort=False):
         places = [
             f"{_label(run, 'method', str(method))} with "
@@ -69,7 +71,7 @@ def published_table(
     ]
     yield Table(
         title=f"Published values beside ours, on {run.labels('dataset')[0]}",
-        header=["Method", "Source", *headings, "RMSE", "Reproduces"],
+        header=["Method", "Source", "Reproduces", "RMSE", *headings],
         rows=rows,
         layout="ll" + "r" * (len(columns) + 2),
         data=data,

@@ -82,7 +82,7 @@ def _score_table(run: Run, metric: str, suffix: str) -> Table:
     )
     return Table(
         name=suffix,
-        title=f"{METRICS[metric].label} with {run.context_labels[0]}",
+        title=f"{METRICS[metric].label} {run.setting}",
         header=["Data set", *run.contender_labels],
         rows=rows,
         layout="l" + "r" * len(run.contenders),
