@@ -7,10 +7,16 @@ import numpy as np
 from numba import njit
 
 from imbench.methods.density_peaks.kernels import add_tile, squared_reach
-from imbench.methods.density_peaks.tree import LEAF_SIZE, Floats, Indices, Tree, check_resolvable
+from imbench.methods.density_peaks.tree import (
+    Floats,
+    Indices,
+    Tree,
+    check_resolvable,
+    squared_distances,
+)
 
 # A tile fits a processor's second-level cache.
-_TILE_SIZE = 8 * LEAF_SIZE
+_TILE_SIZE = 256
 _DIGIT_BITS = 16
 _MOST_SORTED_PAIRS = 2**18
 
@@ -39,6 +45,8 @@ class Pairs:
         self._starts = np.arange(0, len(first), _TILE_SIZE)
         self._blocks = [slice(s, min(s + _TILE_SIZE, len(first))) for s in self._starts]
         ordered = self.tree.X[self.tree.order]
+        self._rows = [ordered[block] for block in self._blocks]
+        self._columns = [rows.T.copy() for rows in self._rows]
         self._low = np.minimum.reduceat(ordered, self._starts)
         self._high = np.maximum.reduceat(ordered, self._starts)
         self._densities: dict[tuple[str, float], Floats] = {}
@@ -46,12 +54,11 @@ class Pairs:
     def largest_distance(self) -> float:
         """The diameter of the rows."""
         largest = 0.0
-        for a, rows in enumerate(self._blocks):
+        for a in range(len(self._blocks)):
             bounds = self._squared_bounds(a)[1][: a + 1]
-            for b in np.argsort(-bounds):
+            for b in np.argsort(-bounds).tolist():
                 if bounds[b] > largest:
-                    tile = self.tree.squared_distances(rows, self._blocks[b])
-                    largest = max(largest, tile.max())
+                    largest = max(largest, self._tile(a, b).max())
         return math.sqrt(largest)
 
     def quantile(self, fraction: float) -> float:
@@ -89,23 +96,25 @@ class Pairs:
     def _sum_kernel(self, kernel: str, cutoffs: Floats) -> Floats:
         sums = np.tile(self._copies - 1, (len(cutoffs), 1))
 
-        def add(rows: slice, columns: slice, reaches: Floats) -> None:
-            tile = self.tree.squared_distances(rows, columns)
-            place = tile, tile.min(axis=1), int(rows.start), int(columns.start)
+        def add(a: int, b: int, reaches: Floats) -> None:
+            tile = self._tile(a, b)
+            # Finding the rows to skip pays only when several cutoffs share the cost.
+            row_minima = tile.min(axis=1) if len(cutoffs) > 1 else np.zeros(len(tile))
+            place = tile, row_minima, a * _TILE_SIZE, b * _TILE_SIZE
             add_tile(*place, kernel == "gaussian", cutoffs, reaches, self._copies, sums)
 
-        for block in self._blocks:
-            add(block, block, np.full(len(cutoffs), np.inf))
+        for a in range(len(self._blocks)):
+            add(a, a, np.full(len(cutoffs), np.inf))
 
         # Terms this small, even one from every row, are lost in rounding the sums so far.
         least = np.minimum.reduceat(sums, self._starts, axis=1).T
         negligible = least * (np.finfo(np.float64).epsneg / len(self.distinct_of))
         block_reaches = np.ascontiguousarray(squared_reach(kernel, cutoffs, negligible))
-        for a, rows in enumerate(self._blocks):
+        for a in range(len(self._blocks)):
             reaches = np.maximum(block_reaches, block_reaches[a])
             nearest, _ = self._squared_bounds(a)
-            for b in np.flatnonzero((nearest <= reaches.max(axis=1))[:a]):
-                add(rows, self._blocks[b], reaches[b])
+            for b in np.flatnonzero((nearest <= reaches.max(axis=1))[:a]).tolist():
+                add(a, b, reaches[b])
         return sums[:, np.argsort(self.tree.order)]
 
     def _select(self, low: float, high: float, rank: int) -> float:
@@ -130,11 +139,14 @@ class Pairs:
                     high, unpruned = np.nextafter(keep_smallest(), 0), 0
         return keep_smallest()
 
+    def _tile(self, a: int, b: int) -> Floats:
+        return squared_distances(self._rows[a], self._columns[b])
+
     def _weighted_tile(self, a: int, b: int) -> tuple[Floats, Floats, Floats]:
         """A tile, with weights for its rows and columns. On the diagonal, pairs appear twice."""
         rows, columns = self._blocks[a], self._blocks[b]
         row_copies = self._copies[rows] / (2 if a == b else 1)
-        return self.tree.squared_distances(rows, columns), row_copies, self._copies[columns]
+        return self._tile(a, b), row_copies, self._copies[columns]
 
     def _tile_bounds(self) -> Iterator[tuple[int, int, float, float]]:
         """Each tile on or below the diagonal, with its bounds; the diagonal first in its row."""

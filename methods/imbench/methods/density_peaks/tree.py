@@ -77,13 +77,6 @@ class Tree:
         costs, _ = self._search(targets, queries, 1, np.arange(len(rows)))
         return costs[:, 0]
 
-    def squared_distances(self, rows: slice, columns: slice) -> Floats:
-        """Between two stretches of `order`. `columns` starts at a multiple of `LEAF_SIZE`."""
-        leaves = self._leaves[columns.start // LEAF_SIZE : -(-columns.stop // LEAF_SIZE)]
-        tile = np.empty((rows.stop - rows.start, len(leaves) * LEAF_SIZE))
-        _fill_tile(self.X, self.order[rows], leaves, tile)
-        return np.ascontiguousarray(tile[:, : columns.stop - columns.start])
-
     def _nearest(
         self, points: Floats, k: int, own: Indices, visits: Indices
     ) -> tuple[Floats, Indices]:
@@ -136,6 +129,13 @@ class Tree:
         mean = self.X.mean(axis=0)
         centred = self.X - mean
         return mean, centred, np.einsum("ij,ij->i", centred, centred)
+
+
+def squared_distances(rows: Floats, columns: Floats) -> Floats:
+    """From `rows` to the columns of `columns`, both C arrays, summed as in a search."""
+    tile = np.empty((len(rows), columns.shape[1]))
+    _fill_tile(rows, columns[None], tile)
+    return tile
 
 
 def check_resolvable(X: Floats) -> None:
@@ -223,7 +223,7 @@ def _least_per_node(spans: Indices, keys: Floats, weights: Floats, least: Floats
 
 @njit(cache=True, inline="always")
 def _scan_leaf(points: Floats, p: int, leaves: Floats, leaf: int, squares: Floats) -> None:
-    """Squared distances to a leaf's rows, summed in feature order; four features per sweep."""
+    """Squared distances to a leaf's rows, summed in feature order; up to four per sweep."""
     # Given LEAF_SIZE, the compiler would unroll these loops and then fail to vectorise them.
     n_features, size = points.shape[1], leaves.shape[2]
     for i in range(size):
@@ -234,18 +234,23 @@ def _scan_leaf(points: Floats, p: int, leaves: Floats, leaf: int, squares: Float
             da, db = leaves[leaf, f, i] - a, leaves[leaf, f + 1, i] - b
             dc, dd = leaves[leaf, f + 2, i] - c, leaves[leaf, f + 3, i] - d
             squares[i] = squares[i] + da * da + db * db + dc * dc + dd * dd
-    for f in range(n_features - n_features % 4, n_features):
-        a = points[p, f]
+    if n_features % 4 >= 2:
+        f = n_features - n_features % 4
+        a, b = points[p, f], points[p, f + 1]
         for i in range(size):
-            da = leaves[leaf, f, i] - a
+            da, db = leaves[leaf, f, i] - a, leaves[leaf, f + 1, i] - b
+            squares[i] = squares[i] + da * da + db * db
+    if n_features % 2:
+        a = points[p, n_features - 1]
+        for i in range(size):
+            da = leaves[leaf, n_features - 1, i] - a
             squares[i] += da * da
 
 
 @njit(cache=True)
-def _fill_tile(X: Floats, rows: Indices, leaves: Floats, tile: Floats) -> None:
-    for leaf in range(len(leaves)):
-        for i in range(len(rows)):
-            _scan_leaf(X, rows[i], leaves, leaf, tile[i, leaf * LEAF_SIZE :])
+def _fill_tile(rows: Floats, one_leaf: Floats, tile: Floats) -> None:
+    for i in range(len(rows)):
+        _scan_leaf(rows, i, one_leaf, 0, tile[i])
 
 
 @njit(cache=True)
