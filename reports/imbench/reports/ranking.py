@@ -106,7 +106,11 @@ class Ranking:
         if len(self.scores) < self.used_datasets.sum():
             notes.append("Data sets of one family, or of one sweep, are averaged and ranked once.")
         gaps = np.isinf(self.scores).sum(axis=0)
-        last = [f"{label} on {n}" for label, n in zip(self.labels, gaps, strict=True) if n]
+        last = [
+            f"{label} on {n} of {len(self.scores)}"
+            for label, n in zip(self.labels, gaps, strict=True)
+            if n
+        ]
         if last:
             notes.append(f"Ranked last where folds have no score: {listing(last, 6)}.")
         left_out = [label for i, label in enumerate(run.contender_labels) if i not in self.order]

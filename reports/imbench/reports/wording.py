@@ -30,7 +30,8 @@ def listing(names: Iterable[object], most: int | None = None) -> str:
     words = [str(name) for name in names]
     if most is not None and len(words) > most + 1:
         words = [*words[:most], f"{len(words) - most} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    comma = "; " if any(", " in word for word in words) else ", "
+    return " and ".join(filter(None, [comma.join(words[:-1]), *words[-1:]]))
 
 
 def capital(text: str) -> str:

@@ -145,6 +145,8 @@ def use_log_x(panel: Any) -> None:
 
     panel.set_xscale("log")
     low, high = panel.get_xlim()
+    if high < 10 * low:
+        panel.set_xlim(low / 3, high * 3)
     panel.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 100 * low else (1, 3), numticks=6))
     panel.xaxis.set_major_formatter("{x:,g}")
     panel.xaxis.set_minor_formatter("")

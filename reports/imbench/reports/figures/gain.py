@@ -46,20 +46,20 @@ def gain_items(run: Run, *, metrics: list[str] | None = None) -> Iterator[Item]:
         return canvas.shorten(run.marked_label(rivals[i], k), 30) + partial
 
     def paint() -> Any:
-        # Few baselines stand as columns, like the paper's; many lie as rows, to stay readable.
-        upright = len(rivals) <= 6
+        # Bars lie as rows where their labels would not fit under columns.
+        upright = len(rivals) <= 6 and all(len(run.contender_labels[i]) <= 20 for i in rivals)
         columns = min(len(run.contexts), 3 if upright else 2)
         figure, axes = canvas.panels(
             len(run.contexts),
             columns,
-            height=3.1 if upright else 0.7 + 0.19 * len(rivals),
+            height=3.1 if upright else 0.9 + 0.19 * len(rivals),
             width=canvas.WIDTH if columns > 1 else 4.5,
             **{"sharey" if upright else "sharex": True},
         )
         for k, panel in enumerate(axes):
             handles = _stack(panel, gains[:, :, k], metrics, upright)
             labels = [rival_label(i, k) for i in range(len(rivals))]
-            panel.set_title(canvas.wrap(run.context_labels[k], columns + (not upright)))
+            panel.set_title(canvas.wrap(run.context_labels[k], columns + 1))
             if upright:
                 panel.set_xticks(range(len(rivals)), labels, rotation=40, ha="right")
                 panel.set_ylabel("" if k % columns else f"Gain of {canvas.shorten(subject, 24)}")

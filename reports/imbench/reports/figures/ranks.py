@@ -87,9 +87,9 @@ def rank_by_imbalance_items(
     """``edges`` cut the data sets into bands of negatives per positive."""
     metric, cuts = metric or run.main_metric, sorted(edges or [3, 9, 20])
     bands = [
-        f"Under {cuts[0]:g}",
-        *(f"{low:g} to {high:g}" for low, high in itertools.pairwise(cuts)),
-        f"{cuts[-1]:g} and over",
+        f"Ratio under {cuts[0]:g}",
+        *(f"Ratio {low:g} to {high:g}" for low, high in itertools.pairwise(cuts)),
+        f"Ratio from {cuts[-1]:g}",
     ]
     for suffix, ranking in rankings(run, metric):
         context = ranking.run
