@@ -115,7 +115,7 @@ def test_ranks_by_imbalance_and_against_cost(tmp_path):
     run = run_of(tmp_path, manifest, scores)
     # The ratios of a, b and c are 4, 5 and 6.
     bands = tables(run, kind="rank_by_imbalance", edges=[5, 6])[0].data.set_index("method")
-    assert bands.loc["ours"].to_dict() == {"Under 5": 1, "5 to 6": 2, "6 and over": 1}
+    assert bands.loc["ours"].to_dict() == {"Ratio under 5": 1, "Ratio 5 to 6": 2, "Ratio from 6": 1}
     cost = tables(run, kind="rank_cost")[0]
     np.testing.assert_allclose(cost.data["seconds"], [2, 4, 1])
     assert [row[0].text for row in cost.cells if row[0].bold] == ["OURS", "NONE"]

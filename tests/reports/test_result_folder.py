@@ -10,7 +10,7 @@ from made_up import make_predictions, make_run, set_status, write
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from imbench.reports import ResultError, check_folder, read_results
+from imbench.reports import ResultError, check_folder, read_results, write_results
 from imbench.reports.folder import curves
 from imbench.reports.folder.ledger import LEDGER, Ledger, checksum
 
@@ -42,6 +42,21 @@ def test_foreign_files_are_never_overwritten(tmp_path, name):
         with pytest.raises(ResultError, match="not written by imbench"):
             attempt()
     assert contents(tmp_path) == {tmp_path / name: b"mine"}
+
+
+def test_a_pipeline_is_stored_but_never_over_the_users_own(tmp_path):
+    run, script = (*make_run(), pd.DataFrame(), {}), tmp_path / "pipeline.py"
+    for source in ("first = 1", "second = 2"):
+        write_results(tmp_path, *run, pipeline=source)
+        assert script.read_text() == source
+    write_results(tmp_path, *run)
+    assert not script.exists()
+    script.write_text("mine")
+    check_folder(tmp_path)
+    with pytest.raises(ResultError, match="not written by imbench"):
+        check_folder(tmp_path, pipeline=True)
+    with pytest.raises(ResultError, match="not written by imbench"):
+        write_results(tmp_path, *run, pipeline="third = 3")
 
 
 def test_a_file_is_no_result_folder(tmp_path):

@@ -18,9 +18,6 @@ SCREEN_DPI = 125
 
 def report_page(run: Run, items: list[Item], files: Mapping[str, bytes]) -> bytes:
     sections = {name: [item for item in items if item.section == name] for name in SECTIONS}
-    recommendation = run.results.manifest.get("recommendation")
-    if isinstance(recommendation, str):
-        recommendation = {"headline": recommendation}
     credits = {
         f"{entry['credit']} {entry.get('source') or ''}".strip(): None
         for _, part in run.with_parts()
@@ -29,7 +26,7 @@ def report_page(run: Run, items: list[Item], files: Mapping[str, bytes]) -> byte
     }
     return _render(
         run,
-        recommendation=recommendation,
+        recommendation=run.results.manifest.get("recommendation"),
         findings=prose.findings(run),
         sections={name: section for name, section in sections.items() if section},
         images={

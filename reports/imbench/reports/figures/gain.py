@@ -59,14 +59,15 @@ def gain_items(run: Run, *, metrics: list[str] | None = None) -> Iterator[Item]:
         for k, panel in enumerate(axes):
             handles = _stack(panel, gains[:, :, k], metrics, upright)
             labels = [rival_label(i, k) for i in range(len(rivals))]
-            panel.set_title(canvas.wrap(run.context_labels[k], columns + 1))
+            panel.set_title(canvas.wrap(run.context_labels[k], columns + (1 if upright else 2)))
             if upright:
                 panel.set_xticks(range(len(rivals)), labels, rotation=40, ha="right")
                 panel.set_ylabel("" if k % columns else f"Gain of {canvas.shorten(subject, 24)}")
             else:
                 panel.set_yticks(range(len(rivals)), labels)
                 panel.set(
-                    ylim=(len(rivals) - 0.4, -0.6), xlabel=f"Gain of {canvas.shorten(subject, 24)}"
+                    ylim=(len(rivals) - 0.4, -0.6),
+                    xlabel=canvas.wrap(f"Gain of {subject}", 2 * columns),
                 )
         canvas.add_legend(figure, handles)
         return figure

@@ -19,6 +19,7 @@ Group = Literal["results", "report"]
 
 LEDGER = "imbench-files.json"
 TOP_FILES = ("manifest.json", "scores.csv", "curves.csv", "predictions.parquet", "report.html")
+PIPELINE = "pipeline.py"
 SUBFOLDERS = ("tables", "figures", "exhibits")
 PLAIN_NAME = re.compile(r"\w[\w.-]*")
 _STAGED = re.compile(r"\..+\.(\d+)\.imbench-tmp")
@@ -36,7 +37,8 @@ def checksum_of(path: Path) -> str | None:
 def is_result_file(name: str) -> bool:
     """Whether imbench could have written this name. Names in a copied folder are not trusted."""
     subfolder, _, file = name.partition("/")
-    return name in TOP_FILES or (subfolder in SUBFOLDERS and bool(PLAIN_NAME.fullmatch(file)))
+    in_subfolder = subfolder in SUBFOLDERS and bool(PLAIN_NAME.fullmatch(file))
+    return in_subfolder or name in (*TOP_FILES, PIPELINE)
 
 
 class Ledger:

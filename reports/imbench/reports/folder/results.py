@@ -13,6 +13,7 @@ from imbench.reports.errors import ResultError
 from imbench.reports.folder import curves
 from imbench.reports.folder.csv_text import read_csv, to_csv
 from imbench.reports.folder.ledger import (
+    PIPELINE,
     PLAIN_NAME,
     SUBFOLDERS,
     TOP_FILES,
@@ -50,7 +51,7 @@ class Results:
     edited: tuple[str, ...] = ()
 
 
-def check_folder(out: str | Path) -> None:
+def check_folder(out: str | Path, pipeline: bool = False) -> None:
     """Refuse a folder that cannot be written, or where a run would overwrite others' files."""
     out = Path(out)
     existing = next(path for path in (out, *out.absolute().parents) if os.path.lexists(path))
@@ -58,7 +59,7 @@ def check_folder(out: str | Path) -> None:
         raise ResultError(f"{existing} is not a folder. Choose another result folder.")
     if not os.access(existing, os.W_OK | os.X_OK):
         raise ResultError(f"{existing} is not writable. Choose another result folder.")
-    Ledger(out).refuse_foreign(TOP_FILES)
+    Ledger(out).refuse_foreign([*TOP_FILES, PIPELINE] if pipeline else TOP_FILES)
 
 
 def check_name(what: str, name: str) -> None:
@@ -76,8 +77,12 @@ def write_results(
     scores: pd.DataFrame,
     predictions: pd.DataFrame,
     exhibits: Mapping[str, pd.DataFrame],
+    pipeline: str | None = None,
 ) -> None:
-    """Store a run, after its parts. The manifest gains ``format`` and ``checksums``."""
+    """Store a run, after its parts. The manifest gains ``format`` and ``checksums``.
+
+    ``pipeline`` is the source of a recommended pipeline, stored as pipeline.py.
+    """
     out = Path(out)
     scores = scores.reindex(columns=COLUMNS) if scores.empty else scores
     whole_numbers = {name: "Int64" for name in COUNTS if name in scores}
@@ -95,6 +100,8 @@ def write_results(
     files["manifest.json"] = f"{json.dumps(stored, indent=1)}\n".encode()
     if not predictions.empty:
         files["predictions.parquet"] = predictions.to_parquet(index=False)
+    if pipeline is not None:
+        files[PIPELINE] = pipeline.encode()
     Ledger(out).replace("results", files)
 
 
