@@ -5,7 +5,7 @@ import pandas as pd
 from sklearn.base import TransformerMixin
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 from imbench.datasets.dataset import as_floats, kind_of
@@ -25,7 +25,7 @@ def make_encoder(X: pd.DataFrame) -> TransformerMixin:
         FunctionTransformer(to_floats), SimpleImputer(strategy="median", keep_empty_features=True)
     )
     if not text:
-        return impute
+        return make_union(impute)  # imbalanced-learn refuses a Pipeline inside its own
     one_hot = OneHotEncoder(
         handle_unknown="infrequent_if_exist", max_categories=MAX_CATEGORIES, sparse_output=False
     )

@@ -138,9 +138,10 @@ def _prepare(
     if not labelled.all():
         notes.append(f"Rows left out for want of a label: {(~labelled).sum():,}.")
     X = _canonical(X[labelled]).reset_index(drop=True)
-    X = _screen(X, y, notes, is_grouped=members is not None)
+    X, recurring_id = _screen(X, y, notes)
+    members = recurring_id if members is None else members[labelled]
     _check_encoded_size(X, notes)
-    groups = None if members is None else _member_groups(members[labelled], notes)
+    groups = None if members is None else _member_groups(members, notes)
     return Dataset(X, y, merge_groups(groups, _duplicates(X, notes)), tuple(notes))
 
 
@@ -180,8 +181,13 @@ def _canonical(X: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, index=X.index)
 
 
-def _screen(X: pd.DataFrame, y: np.ndarray, notes: list[str], *, is_grouped: bool) -> pd.DataFrame:
-    """Leave out the columns that a model must not see, and point out the suspect ones."""
+def _screen(
+    X: pd.DataFrame, y: np.ndarray, notes: list[str]
+) -> tuple[pd.DataFrame, pd.Series | None]:
+    """Leave out the columns that a model must not see, and point out the suspect ones.
+
+    Also returns the finest identifier whose values recur, such as a patient's over several visits.
+    """
     _, distinct_rows = np.unique(row_patterns(X), return_index=True)
     distinct = X if len(distinct_rows) == len(X) else X.iloc[distinct_rows]
     constant, identifying, restating, suspect = (list[str]() for _ in range(4))
@@ -211,13 +217,13 @@ def _screen(X: pd.DataFrame, y: np.ndarray, notes: list[str], *, is_grouped: boo
             f"Columns that alone nearly give the label away: {listing(suspect)}. They are kept; "
             "remove any that is not known at the time of prediction."
         )
-    for name in identifying:
-        if not is_grouped and is_named_as_id(name) and not distinct[name].dropna().is_unique:
-            notes.append(
-                f"Values of {name!r} recur. If rows that share one belong together, name it as "
-                "the group (--group), or the scores will be too good."
-            )
-    return X.drop(columns=constant + identifying + restating)
+    recurring = [
+        X[name]
+        for name in identifying
+        if is_named_as_id(name) and not distinct[name].dropna().is_unique
+    ]
+    finest = max(recurring, key=pd.Series.nunique, default=None)
+    return X.drop(columns=constant + identifying + restating), finest
 
 
 def _check_encoded_size(X: pd.DataFrame, notes: list[str]) -> None:

@@ -59,7 +59,7 @@ def run_on_cluster(
             for at, task in enumerate(tasks)
         }
         try:
-            for batch in distributed.as_completed(futures).batches():
+            for batch in distributed.as_completed(futures, loop=client.loop).batches():
                 yield [cell for future in batch for cell in _finished(future, futures.pop(future))]
         finally:
             with contextlib.suppress(Exception):  # the scheduler may be gone

@@ -13,7 +13,7 @@ from omegaconf.errors import OmegaConfBaseException
 from imbench.datasets.catalogue import conf_dir
 from imbench.datasets.spelling import unknown
 from imbench.runner.errors import UsageError
-from imbench.runner.user_folder import GROUPS, UserFolder, read_yaml
+from imbench.runner.user_folder import AXES, GROUPS, UserFolder, read_yaml
 
 # Taken as typed: Hydra's grammar rejects many ordinary paths.
 PLAIN_TEXT = ("out", "cache", "cluster")
@@ -39,7 +39,7 @@ def compose_config(overrides: Sequence[str], user: UserFolder) -> dict[str, Any]
         else:
             for_hydra.append(_as_hydra_wants(override))
 
-    config = _compose(for_hydra, user) | plain
+    config = _compose(_with_appends_kept(for_hydra), user) | plain
     for setting in config.keys() - settings:
         raise UsageError(unknown("setting", setting, sorted(settings)))
     chosen = [o.partition("=")[2] for o in for_hydra if setting_of(o) == "experiment"]
@@ -56,6 +56,18 @@ def _as_hydra_wants(override: str) -> str:
     if "." in key and not key.startswith("~"):
         return f"++{override.lstrip('+')}"
     return override
+
+
+def _with_appends_kept(overrides: list[str]) -> list[str]:
+    """Hydra silently drops ``+methods=[c]`` beside ``methods=[a]``, or before an experiment."""
+    for axis in AXES:
+        chosen = [override for override in overrides if override.startswith(f"{axis}=")]
+        appended = [override for override in overrides if override.startswith(f"+{axis}=")]
+        if appended:
+            lists = (each.partition("=")[2].strip("[]") for each in chosen[-1:] + appended)
+            merged = f"{'' if chosen else '+'}{axis}=[{','.join(filter(None, lists))}]"
+            overrides = [*(each for each in overrides if each not in chosen + appended), merged]
+    return overrides
 
 
 def _compose(overrides: list[str], user: UserFolder) -> dict[str, Any]:

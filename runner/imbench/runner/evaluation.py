@@ -43,7 +43,7 @@ class Evaluator:
                 yield _evaluate_cell(self._fold(task), task.method, classifier, resampler)
             except NotApplicableError as error:
                 yield Result("skipped", str(error))
-            except (Exception, SystemExit) as error:
+            except Exception as error:
                 yield Result("failed", describe(error))
 
     def _fold(self, task: Task) -> Fold:

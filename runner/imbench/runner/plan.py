@@ -10,6 +10,7 @@ from typing import Any
 
 import imbench.datasets
 from imbench.datasets.dataset import Dataset
+from imbench.runner import user_code
 from imbench.runner.cells import Cell, Result, Task
 from imbench.runner.code_version import find_code
 from imbench.runner.components import (
@@ -51,6 +52,8 @@ def load_data(experiment: Experiment) -> Data:
     config, data = experiment.config, {}
     for name, entry in config["datasets"].items():
         folder = experiment.user.data_folder(entry.get("base", name))
+        loader_code = find_code(targets_in(entry), experiment.user.code_folders("datasets"))
+        user_code.install(loader_code.user_modules)
         seeded = imbench.datasets.depends_on_seed(entry)
         for position, seed in enumerate(config["seeds"]):
             if seeded or position == 0:

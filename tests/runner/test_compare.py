@@ -1,0 +1,170 @@
+import pickle
+import runpy
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+
+from imbench.datasets import from_table
+from imbench.runner import compare
+from imbench.runner.comparing.selection import select, simplest_near_best
+
+QUICK = ["classifiers=[logistic]", "seeds=[0]", "n_jobs=1"]
+ODD_NAME = "city'); import os #\"{0}"
+
+
+def customers(rows=400, seed=0):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "customer_id": np.arange(rows),
+            "spend": rng.normal(50, 10, rows).round(2),
+            "member": rng.random(rows) < 0.5,
+            ODD_NAME: rng.choice(["Oslo", "Köln", "Lyon"], rows),
+            "joined": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 900, rows), "D"),
+        }
+    )
+    risk = (table["spend"] - 50) / 10 + rng.normal(0, 0.8, rows)
+    table["churned"] = np.where(risk > 1.6, "yes", "no")
+    table.loc[3, "spend"] = np.nan
+    return table
+
+
+def test_a_file_gives_a_recommendation_a_page_and_a_script_that_runs(bench):
+    path = bench.folder / "Kunden [2024]=é.csv"
+    customers().to_csv(path, index=False)
+    assert bench.cli("compare", path, "--target", "churned", "--out", "out", *QUICK) == 0
+    text = " ".join(bench.stdout.split())
+    for fact in ("'yes'", "customer_id", "Do not resample", "95% interval", "Calibration"):
+        assert fact in text
+    assert "Do not resample" in (bench.folder / "out" / "report.html").read_text()
+    assert str(bench.folder) not in (bench.folder / "out" / "manifest.json").read_text()
+
+    new = customers(200, seed=1)
+    new.drop(columns="churned").to_csv("new.csv", index=False)
+    command = [sys.executable, "out/pipeline.py", path, "new.csv"]
+    predicted = np.array(subprocess.check_output(command, text=True).split(), dtype=int)
+    assert (predicted == (new["churned"] == "yes")).mean() > 0.7
+    assert predicted[new["churned"] == "yes"].mean() > 0.7
+    assert bench.cli("verify", "out", "--sample", 3, "n_jobs=1") == 0
+
+
+def test_ways_of_saving_a_file_give_the_same_scores(bench):
+    table = customers()
+    table.to_csv("plain.csv", index=False)
+    table.to_excel("book.xlsx", index=False, startrow=2)
+    table.to_parquet("table.parquet")
+    table.to_csv("wide.txt", index=False, sep="\t", encoding="utf-16")
+    german = table.assign(churned=" " + table["churned"].str.upper())
+    text = german.to_csv(index=False, sep=";", decimal=",", date_format="%d.%m.%Y", na_rep="N/A")
+    (bench.folder / "german.csv").write_bytes(f"Kunden\n\n{text}\n\n".encode("cp1252"))
+    scores = []
+    for name in ("plain.csv", "book.xlsx", "table.parquet", "wide.txt", "german.csv"):
+        assert bench.cli("compare", name, "--out", "out", "methods=[smote]", "cache=null", *QUICK) == 0
+        scores.append(bench.scores())
+        pd.testing.assert_frame_equal(scores[-1], scores[0], check_exact=True)
+
+
+@pytest.mark.parametrize("method", ["smote", "tuned_threshold"])
+def test_the_pipeline_fits_the_data_as_given_and_equals_the_script(bench, method):
+    table = customers()
+    X, y = table.drop(columns="churned"), table["churned"].map({"yes": "gone", "no": "stays"})
+    overrides = [*QUICK, f"methods=[{method}]", "classifiers=[knn]"]
+    result = compare(X, y, metric="f1", overrides=overrides, verbose=False)
+    assert [path.name for path in bench.folder.iterdir()] == ["mine"]
+    fitted = pickle.loads(pickle.dumps(clone(result.pipeline).fit(X, y)))
+    assert (fitted.predict(X)[y == "gone"] == "gone").mean() > 0.5
+    (bench.folder / "script.py").write_text(result.code)
+    scripted = runpy.run_path("script.py")["pipeline"].fit(X, y)
+    assert (scripted.predict(X) == fitted.predict(X)).all()
+
+
+def test_noise_gets_chance_performance_and_no_resampling():
+    rng = np.random.default_rng(0)
+    result = compare(rng.random((500, 8)), rng.random(500) < 0.1, overrides=QUICK, verbose=False)
+    found = result.recommendation
+    assert (found.method, found.resamples, found.has_signal) == ("none", False, False)
+    assert "chance" in found.headline
+    assert result.scores.groupby("method")["gmean"].mean().max() > 0.4  # the trap
+
+
+@pytest.mark.parametrize("kind", ["duplicates", "named group", "recurring identifier"])
+def test_related_rows_do_not_inflate_the_scores(kind):
+    rng = np.random.default_rng(0)
+    patient = np.repeat(np.arange(120), 4)
+    X = pd.DataFrame(rng.random((120, 5))[patient], columns=list("abcde"))
+    y = (rng.random(120) < 0.25)[patient]
+    if kind != "duplicates":
+        X += rng.normal(0, 1e-3, X.shape)
+    if kind == "recurring identifier":
+        X["patient_id"] = patient
+    groups = patient if kind == "named group" else None
+    overrides = [*QUICK, "methods=[none]", "classifiers=[cart]"]
+    assert compare(X, y, groups=groups, overrides=overrides, verbose=False).scores["auc"].mean() < 0.65
+
+
+def test_small_inputs_that_break_other_tools(bench):
+    rng = np.random.default_rng(0)
+    X = np.vstack([rng.random((60, 2)), rng.random((6, 2)) + 5])
+    overrides = [*QUICK, "methods=[smote,borderline_smote]"]
+    scores = compare(X, np.arange(66) < 60, overrides=overrides, verbose=False).scores
+    smote, borderline = (scores[scores["method"] == name] for name in ("smote", "borderline_smote"))
+    assert set(smote["status"]) == {"ok"} and smote["message"].str.contains("neighbo").all()
+    assert set(borderline["status"]) == {"unchanged"}
+
+    line = np.arange(400.0)[:, None] + rng.random((400, 1))
+    overrides = [*QUICK, "methods=[kmeans_smote]"]
+    scattered = compare(line, np.arange(400) % 20 == 0, overrides=overrides, verbose=False)
+    assert set(scattered.scores["status"]) == {"fallback"}
+
+
+@pytest.mark.parametrize(
+    ("change", "arguments", "advice"),
+    [
+        (lambda t: t, ["--target", "churn"], "'churned'"),
+        (lambda t: t.assign(churned="no"), [], "one class"),
+        (lambda t: t, ["--target", ODD_NAME], "--positive"),
+        (lambda t: t.assign(churned=t.index < 3), [], "too few positive rows"),
+        (lambda t: t.assign(spend=t["spend"] / 0), [], "infinite"),
+        (lambda t: t.iloc[:0, :0], [], "empty"),
+        (lambda t: t, ["--metric", "f2"], "unknown metric"),
+        (lambda t: t, ["protocol=holdout"], "at least 3 folds"),
+    ],
+)
+def test_bad_input_gets_one_message(bench, change, arguments, advice):
+    change(customers()).to_csv("data.csv", index=False)
+    assert bench.cli("compare", "data.csv", *arguments) == 2
+    [line] = bench.stderr.splitlines()
+    assert advice in line
+
+
+def test_what_is_left_out_on_large_data_is_said():
+    data = from_table(customers())
+    overrides = [*QUICK, "methods=[none]", "classifiers=[logistic,svm]", "classifiers.svm.max_rows=99"]
+    assert "left out above 99 rows" in str(compare(data.X, data.y, overrides=overrides, verbose=False))
+
+
+def test_the_simplest_option_within_one_standard_error_is_picked():
+    best = np.full(5, 0.8)
+    # The differences have sd 0.1, so the corrected standard error is 0.1 * sqrt(1/5 + 1/4) = 0.067.
+    wobble = np.array([-0.1, -0.1, 0, 0.1, 0.1])
+    scores = np.array([best - 0.07 + wobble, best - 0.06 + wobble, best])
+    assert simplest_near_best(scores, 1 / 4, tolerance=1) == 1
+    assert simplest_near_best(scores, 1 / 4, tolerance=0) == 2
+
+
+def test_the_quoted_score_is_not_inflated_by_the_picking():
+    rng = np.random.default_rng(0)
+    quoted, naive, false_alarms = [], [], 0
+    for _ in range(200):
+        scores = rng.normal(0.7, 0.05, (20, 1, 5))  # all options are equally good
+        found = select(scores, scores, 1 / 4)
+        quoted.append(found.expected.mean)
+        naive.append(scores[found.pick].mean())
+        false_alarms += select(scores, scores - 0.2, 1 / 4).has_signal
+    assert np.mean(naive) > 0.72
+    assert np.mean(quoted) == pytest.approx(0.7, abs=0.005)
+    assert false_alarms <= 10
