@@ -52,7 +52,7 @@ def gain_items(run: Run, *, metrics: list[str] | None = None) -> Iterator[Item]:
         figure, axes = canvas.panels(
             len(run.contexts),
             columns,
-            height=3.1 if upright else 0.9 + 0.19 * len(rivals),
+            height=3.1 if upright else 1.3 + 0.18 * len(rivals),
             width=canvas.WIDTH if columns > 1 else 4.5,
             **{"sharey" if upright else "sharex": True},
         )
