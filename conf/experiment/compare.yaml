@@ -10,14 +10,14 @@ name: compare
 title: The options that `imbench compare` tries
 seeds: [0]
 classifiers:
-  random_forest: {max_rows: 20000, only_with: [none, class_weight, random_under, smote]}
-  balanced_forest: {resamples: true, only_with: [none]}
-  easy_ensemble: {resamples: true, only_with: [none]}
+  # The slower classifiers leave out the pairs that another option covers.
+  hist_gradient_boosting: {not_with: [random_over]}
+  random_forest: {max_rows: 20000, not_with: [tuned_threshold, random_under, random_over, smote]}
+  balanced_forest: {resamples: true}
+  easy_ensemble: {resamples: true, estimator: {n_estimators: 4}}
 protocol:
   tuning: {folds: 3}
 outputs:
-  scores: {kind: scores}
-  auc: {kind: scores, metric: auc}
-  brier: {kind: scores, metric: brier}
+  options: {kind: options}
   curves: {kind: curves}
   datasets: {kind: datasets}

@@ -2,3 +2,4 @@ defaults: [default, _self_]
 
 name: leaderboard
 group_duplicates: true
+tuning: null

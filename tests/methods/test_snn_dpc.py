@@ -13,7 +13,7 @@ from sklearn.datasets import make_blobs
 from imbench.methods import SNNDPC, AdjustedWarning
 from imbench.methods.density_peaks import assignment
 from imbench.methods.density_peaks.snn_dpc import rows_above_knee
-from imbench.methods.density_peaks.tree import Tree
+from imbench.methods.neighbors import Tree
 
 REFERENCE = Path(__file__).parents[2] / "../shared/reference/snn_dpc"
 

@@ -50,7 +50,7 @@ def test_labels_stay_text(awkward):
     page = (awkward / "report.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;x&lt;/b&gt;" in page
     assert not any(tag in page for tag in ("<b>", "<i>", "<script", 'src="http', "<link"))
-    assert page.index("Recommendation") < page.index("Finding") < page.index("<table")
+    assert page.index("Recommendation") < page.index("<table")
     assert "<b>" not in (awkward / "tables/gmean.md").read_text(encoding="utf-8")
     assert all(label in summary(awkward) for label in AWKWARD)
 

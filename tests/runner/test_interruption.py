@@ -31,9 +31,11 @@ GRID = "datasets=[haberman] methods=[slow] classifiers=[cart,logistic] seeds=[0,
 
 def stored(bench):
     path = bench.folder / "cache" / "cells.sqlite"
-    with contextlib.suppress(sqlite3.OperationalError):
-        with contextlib.closing(sqlite3.connect(path)) as db:
-            return dict(db.execute("SELECT key, checksum FROM cells"))
+    with (
+        contextlib.suppress(sqlite3.OperationalError),
+        contextlib.closing(sqlite3.connect(path)) as db,
+    ):
+        return dict(db.execute("SELECT key, checksum FROM cells"))
     return {}
 
 

@@ -20,6 +20,7 @@ from imbench.reports.items import OPTIMISTIC, Item
 from imbench.reports.metrics import METRICS
 from imbench.reports.run import Run
 from imbench.reports.schema import check_spec, options_for, require_choice
+from imbench.reports.tables.options import option_tables
 from imbench.reports.tables.overview import cost_table, dataset_table, health_table
 from imbench.reports.tables.protocols import protocol_tables
 from imbench.reports.tables.published import published_table
@@ -44,6 +45,7 @@ def included_items(run: Run) -> Iterator[Item]:
 
 KINDS = {
     "scores": Kind(score_tables),
+    "options": Kind(option_tables),
     "gain": Kind(gain_items),
     "curves": Kind(curve_plots),
     "sweep": Kind(sweep_items),
@@ -96,7 +98,7 @@ def planned_outputs(run: Run) -> list[tuple[str, Spec]]:
     listed = run.config.get("outputs") or default_outputs(run)
     standard = {
         "claims": bool(run.config.get("claims")),
-        "statistics": len(run.scores) > 0,
+        "statistics": len(run.scores) > 0 and not run.recommendation,
         "health": any(len(part.scores) for _, part in run.with_parts()),
         "cost": len(run.scores) > 0,
     }

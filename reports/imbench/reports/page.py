@@ -26,8 +26,8 @@ def report_page(run: Run, items: list[Item], files: Mapping[str, bytes]) -> byte
     }
     return _render(
         run,
-        recommendation=run.results.manifest.get("recommendation"),
-        findings=prose.findings(run),
+        recommendation=run.recommendation,
+        findings=[] if run.recommendation else prose.findings(run),
         sections={name: section for name, section in sections.items() if section},
         images={
             p.name: _image(files[f"figures/{p.name}.png"]) for p in items if isinstance(p, Plot)

@@ -72,6 +72,10 @@ class Run:
         return str(self.config.get("title") or self.config.get("name") or "Results")
 
     @property
+    def recommendation(self) -> dict[str, Any] | None:
+        return self.results.manifest.get("recommendation")
+
+    @property
     def optimistic(self) -> bool:
         return bool(self.config["protocol"].get("optimistic"))
 

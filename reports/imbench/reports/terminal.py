@@ -23,6 +23,7 @@ def print_summary(results: Results, console: Console) -> None:
             _print_finding(part, console)
         return
     kinds = ["scores" if len(run.scores) else "datasets", "claims"]
+    kinds = ["options"] if run.recommendation else kinds
     tables = [item for kind in kinds for item in make_output(run, kind, {"kind": kind})]
     for table in tables:
         if isinstance(table, Table):
@@ -31,7 +32,9 @@ def print_summary(results: Results, console: Console) -> None:
 
 
 def _print_finding(run: Run, console: Console) -> None:
-    for finding in prose.findings(run):
+    if advice := run.recommendation:
+        console.print(_text(advice["headline"], "bold"))
+    for finding in advice["paragraphs"] if advice else prose.findings(run):
         console.print(_text(finding))
     for caution in prose.cautions(run):
         console.print(_text(caution, "bold yellow"))
@@ -60,7 +63,7 @@ def _print_table(table: Table, console: Console) -> None:
 
 def _column_blocks(table: Table, cells: list[list[Text]], width: int) -> list[list[int]]:
     """A table of numbers too wide for the terminal continues below, under its first column."""
-    if "p" in table.layout:
+    if "p" in table.layout or table.layout.startswith("ll"):
         return [list(range(len(table.header)))]
     widths = [
         2 + max(_text(heading).cell_len, *(row[j].cell_len for row in cells))

@@ -42,6 +42,7 @@ def compose_config(overrides: Sequence[str], user: UserFolder) -> dict[str, Any]
     config = _compose(_with_appends_kept(for_hydra), user) | plain
     for setting in config.keys() - settings:
         raise UsageError(unknown("setting", setting, sorted(settings)))
+    _drop_patches_of_absent_entries(config, for_hydra)
     chosen = [o.partition("=")[2] for o in for_hydra if setting_of(o) == "experiment"]
     if chosen and config["name"] == "run":
         config["name"] = chosen[-1]
@@ -68,6 +69,26 @@ def _with_appends_kept(overrides: list[str]) -> list[str]:
             merged = f"{'' if chosen else '+'}{axis}=[{','.join(filter(None, lists))}]"
             overrides = [*(each for each in overrides if each not in chosen + appended), merged]
     return overrides
+
+
+def _drop_patches_of_absent_entries(config: dict[str, Any], overrides: list[str]) -> None:
+    """An experiment may adjust an entry that the user's own list leaves out."""
+    for axis in AXES:
+        if any(override.startswith(f"{axis}=") for override in overrides):
+            config[axis] = {
+                name: entry
+                for name, entry in config[axis].items()
+                if not isinstance(entry, dict)
+                or _is_whole(entry)
+                or any(override.startswith(f"++{axis}.{name}.") for override in overrides)
+            }
+
+
+def _is_whole(entry: dict[str, Any]) -> bool:
+    specs = [entry[key] for key in ("estimator", "wrapper", "loader") if key in entry]
+    return any(spec is None or "_target_" in spec for spec in specs) or bool(
+        entry.keys() & {"file", "openml"}
+    )
 
 
 def _compose(overrides: list[str], user: UserFolder) -> dict[str, Any]:

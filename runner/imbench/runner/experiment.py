@@ -18,7 +18,7 @@ from imbench.runner.user_folder import AXES, UserFolder
 
 ENTRY_KEYS = {
     "methods": ("label", "estimator", "wrapper", "grid", "sweep", "pick", "max_rows"),
-    "classifiers": ("label", "estimator", "grid", "sweep", "max_rows", "resamples", "only_with"),
+    "classifiers": ("label", "estimator", "grid", "sweep", "max_rows", "resamples", "not_with"),
 }
 # A part has its own methods and outputs, but shares the user's seeds, data sets and folds.
 INHERITED = re.compile(r"[+~]*(seeds=|datasets=|protocol\.)")

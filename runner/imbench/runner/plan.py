@@ -115,9 +115,11 @@ def _why_skipped(method: _Planned, classifier: _Planned, rows: int) -> str:
     for entry in (classifier.entry, method.entry):
         if (limit := entry.get("max_rows")) and rows > limit:
             return f"{entry['label']} is left out above {limit:,} rows: it would take too long."
-    partners = classifier.entry.get("only_with")
-    if partners and method.component.name.partition("[")[0] not in partners:
-        return f"{classifier.entry['label']} runs only with: {', '.join(partners)}."
+    label = classifier.entry["label"]
+    if classifier.entry.get("resamples") and method.component.spec:
+        return f"{label} balances the classes itself."
+    if method.component.name.partition("[")[0] in (classifier.entry.get("not_with") or ()):
+        return f"The experiment does not pair {label} with this method."
     return ""
 
 

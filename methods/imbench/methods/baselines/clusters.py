@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from imbench.methods.baselines.neighbors import nearest_others
+from imbench.methods.neighbors import Tree
 
 # The mean distance in a larger cluster is estimated from a sample of this many rows.
 MEAN_DISTANCE_ROWS = 1000
@@ -37,7 +37,7 @@ def smote_inside(
     """SMOTE within one cluster, with the neighbours that it has. A lone row is copied."""
     if count == 0 or len(rows) == 1:
         return rows[:1].repeat(count, axis=0)
-    neighbors = nearest_others(rows, min(k_neighbors, len(rows) - 1))[1]
+    neighbors = Tree(rows).nearest_others(min(k_neighbors, len(rows) - 1))[1]
     sources = rng.randint(len(rows), size=count)
     partners = neighbors[sources, rng.randint(neighbors.shape[1], size=count)]
     return interpolate(rows[sources], rows[partners], rng)

@@ -16,8 +16,8 @@ from imbench.methods.baselines.clusters import (
     smote_inside,
     split_by_cluster,
 )
-from imbench.methods.baselines.neighbors import nearest
 from imbench.methods.baselines.som import train_map
+from imbench.methods.neighbors import Tree
 from imbench.methods.notices import FallbackWarning
 from imbench.methods.sampler import apportion
 
@@ -120,7 +120,7 @@ class SOMO(AppendingOverSampler):
         nodes = X[rng.randint(len(X), size=side * side)]
         shown = X[np.resize(rng.permutation(len(X)), self.n_steps)]
         train_map(nodes, side, shown, float(self.sigma))
-        return nearest(nodes, X, 1)[1][:, 0]
+        return Tree(nodes).nearest(X, 1)[1][:, 0]
 
 
 def _adjacent_pairs(kept: np.ndarray, side: int) -> np.ndarray:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from imbench.methods.density_peaks.graph import NeighbourGraph
-from imbench.methods.density_peaks.tree import Indices, Tree
+from imbench.methods.neighbors import Indices, Tree
 from imbench.methods.notices import AdjustedWarning
 
 # The most neighbours held for all unlabelled rows together. To reach a far group of rows with no
@@ -153,7 +153,8 @@ def _join_nearest_cluster(graph: NeighbourGraph, labels: Indices, rows: Indices)
     _, groups = connected_components(adjacency, directed=False)
 
     labelled = np.flatnonzero(labels >= 0)
-    distances, nearest = Tree(graph.tree.X[labelled]).nearest(graph.tree.X[rows])
+    distances, nearest = Tree(graph.tree.X[labelled]).nearest(graph.tree.X[rows], 1)
+    distances, nearest = distances.ravel(), nearest.ravel()
     by_distance = np.argsort(distances, kind="stable")
     closest = by_distance[np.unique(groups[by_distance], return_index=True)[1]]
     labels[rows] = labels[labelled[nearest[closest]]][groups]

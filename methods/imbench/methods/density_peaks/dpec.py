@@ -13,7 +13,7 @@ from sklearn.utils import check_random_state, check_scalar
 from imbench.methods.density_peaks.kernels import KERNELS
 from imbench.methods.density_peaks.pairs import Pairs
 from imbench.methods.density_peaks.peaks import distance_to_denser, highest_peaks
-from imbench.methods.density_peaks.tree import Floats, Indices
+from imbench.methods.neighbors import Floats, Indices
 from imbench.methods.sampler import BinaryUnderSampler
 
 N_CANDIDATES = 16

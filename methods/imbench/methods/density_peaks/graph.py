@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from imbench.methods.density_peaks.tree import Floats, Indices, Tree
+from imbench.methods.neighbors import Floats, Indices, Tree
 
 # Keeps a squared density finite when rows are all but identical.
 _SMALLEST_DENOMINATOR = 1e-100

@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.polynomial import Chebyshev, Polynomial
 
-from imbench.methods.density_peaks.tree import Floats
+from imbench.methods.neighbors import Floats
 
 KERNELS = ("gaussian", "cutoff")
 

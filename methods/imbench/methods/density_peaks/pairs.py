@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from imbench.methods.density_peaks.kernels import add_tile, squared_reach
-from imbench.methods.density_peaks.tree import (
+from imbench.methods.neighbors import (
     Floats,
     Indices,
     Tree,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from imbench.methods.density_peaks.tree import Floats, Indices, Tree
+from imbench.methods.neighbors import Floats, Indices, Tree
 
 
 def distance_to_denser(

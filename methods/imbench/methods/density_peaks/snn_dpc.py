@@ -14,7 +14,7 @@ from imbench.methods.baselines.base import cap_neighbors
 from imbench.methods.density_peaks.assignment import assign
 from imbench.methods.density_peaks.graph import NeighbourGraph
 from imbench.methods.density_peaks.peaks import distance_to_denser, highest_peaks
-from imbench.methods.density_peaks.tree import Floats, Tree, check_resolvable
+from imbench.methods.neighbors import Floats, Tree, check_resolvable
 
 
 class SNNDPC(ClusterMixin, BaseEstimator):

@@ -15,7 +15,7 @@ from imbench.methods.c45.classifier import C45Classifier
 from imbench.methods.c45.growing import grow, prepare
 from imbench.methods.c45.pruning import prune
 from imbench.methods.density_peaks.snn_dpc import SNNDPC
-from imbench.methods.density_peaks.tree import Floats, Indices, Tree
+from imbench.methods.neighbors import Floats, Indices, Tree
 from imbench.methods.notices import AdjustedWarning, FallbackWarning
 from imbench.methods.sampler import BinaryOverSampler, apportion
 

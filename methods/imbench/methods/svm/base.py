@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 from sklearn.utils import check_scalar, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from imbench.methods.baselines.neighbors import nearest_others
+from imbench.methods.neighbors import Tree
 from imbench.methods.notices import AdjustedWarning
 from imbench.methods.two_classes import find_minority
 
@@ -107,7 +107,7 @@ def shuffled_neighbors(
     every tie between duplicates.
     """
     order = rng.permutation(len(X))
-    distances, found = nearest_others(X[order], min(k, len(X) - 1))
+    distances, found = Tree(X[order]).nearest_others(min(k, len(X) - 1))
     back = np.argsort(order)
     return distances[back], order[found[back]]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from imbench.methods.baselines.neighbors import nearest, nearest_others
+from imbench.methods.neighbors import Tree
 from imbench.methods.svm.base import warn_restored
 
 OUTSIDE, MAJORITY, MINORITY, MOVED = "outside", "majority", "minority", "moved"
@@ -41,13 +41,15 @@ def survey(
     in_class = np.empty(len(X))
     distances, neighbors = np.empty((len(X), k)), np.empty((len(X), k), dtype=np.intp)
     rank = np.argsort(order)
-    for members in (is_minority[order], ~is_minority[order]):
-        own, others = order[members], order[~members]
-        to_own, found_own = nearest_others(X[own], min(k, len(own) - 1))
+    classes = [
+        (rows, Tree(X[rows])) for rows in (order[is_minority[order]], order[~is_minority[order]])
+    ]
+    for (own, own_tree), (others, other_tree) in (classes, classes[::-1]):
+        to_own, found_own = own_tree.nearest_others(min(k, len(own) - 1))
         in_class[own] = to_own.std(axis=1)
 
         asked = in_overlap[own]
-        to_others, found_others = nearest(X[others], X[own[asked]], min(k, len(others)))
+        to_others, found_others = other_tree.nearest(X[own[asked]], min(k, len(others)))
         to_any = np.hstack([to_own[asked], to_others])
         found = np.hstack([own[found_own[asked]], others[found_others]])
         best = np.lexsort([rank[found], to_any])[:, :k]

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from imblearn.pipeline import Pipeline
 from rich.console import Console
@@ -30,9 +29,6 @@ from imbench.runner.manifest import make_manifest
 from imbench.runner.plan import Plan, make_plan
 from imbench.runner.settings import Settings
 from imbench.runner.user_folder import UserFolder
-
-# Small data are cross-validated up to three times, as one round is noisy there and cheap.
-ROWS_PER_COMPARISON, MOST_SEEDS = 3000, 3
 
 
 @dataclass(frozen=True, repr=False)
@@ -135,11 +131,11 @@ def compare_file(question: Question, console: Console) -> Comparison:
 
 
 def _answer(question: Question, dataset: Dataset, console: Console) -> Comparison:
-    experiment, settings, out = _configure(question, len(dataset.y))
+    experiment, settings, out = configure(question)
     config = experiment.config
     if out:
         imbench.reports.check_outputs(config)
-        imbench.reports.check_folder(out)
+        imbench.reports.check_folder(out, pipeline=True)
     for note in dataset.notes:
         console.print(note, markup=False)
 
@@ -148,7 +144,7 @@ def _answer(question: Question, dataset: Dataset, console: Console) -> Compariso
     scores, predictions = score_table(results), prediction_table(results)
     recommendation = recommend(config, scores, predictions)
     recipe = _recipe(plan, dataset, scores, recommendation)
-    code = recipe.script(question.file and str(question.file.resolve()), question.choices)
+    code = recipe.script(str(question.file.resolve()) if question.file else None, question.choices)
     if out:
         manifest = make_manifest(plan) | {"recommendation": dataclasses.asdict(recommendation)}
         imbench.reports.write_results(out, manifest, scores, predictions, {}, pipeline=code)
@@ -156,13 +152,11 @@ def _answer(question: Question, dataset: Dataset, console: Console) -> Compariso
     return Comparison(recommendation, recipe.pipeline(), code, scores, dataset, out)
 
 
-def _configure(question: Question, rows: int) -> tuple[Experiment, Settings, Path | None]:
+def configure(question: Question) -> tuple[Experiment, Settings, Path | None]:
     if taken := {"experiment", "datasets", "parts"} & set(map(setting_of, question.overrides)):
         raise UsageError(f"compare sets '{min(taken)}' itself; leave that override out.")
-    seeds = list(range(np.clip(ROWS_PER_COMPARISON // rows, 1, MOST_SEEDS)))
     own = [
         "+experiment=compare",
-        f"seeds={seeds}",
         f"protocol.metric={json.dumps(question.metric)}",
     ]
     user = UserFolder(question.config_dir)

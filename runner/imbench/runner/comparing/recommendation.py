@@ -151,15 +151,15 @@ class _Words:
     def _expectation(self) -> str:
         mean, low, high = self.expected()
         return (
-            f"Expected {METRICS[self.metric].label} on new rows: {mean:.3f} ({_interval(low, high)}). "
-            "This allows for the luck of picking among the options, so it can be lower than the "
-            "table's mean."
+            f"Expected {METRICS[self.metric].label} on new rows: {mean:.3f} "
+            f"({_interval(low, high)}). This allows for the luck of picking among the options, "
+            "so it can be lower than the table's mean."
         )
 
     def calibration(
         self, folds: dict[Any, pd.DataFrame], predictions: pd.DataFrame
     ) -> Iterator[str]:
-        own = predictions[(predictions[OPTION] == self.pick).all(axis=1)]
+        own = predictions[(predictions[OPTION] == list(self.pick)).all(axis=1)]
         risk, rate = own["probability"].mean(), own["y"].mean()
         if np.isnan(risk):
             yield "Calibration: it gives no probabilities."
@@ -175,7 +175,7 @@ class _Words:
             yield f"{text}. On average its probabilities are about right."
         else:
             side = "high" if risk > rate else "low"
-            yield f"{text}. Its probabilities are too {side}: recalibrate before reading them as risks."
+            yield f"{text}. Its probabilities are too {side}: recalibrate to read them as risks."
 
     def left_out(self, scores: pd.DataFrame) -> Iterator[str]:
         failed = scores.loc[scores["status"].isin(FAILURES), OPTION].drop_duplicates()

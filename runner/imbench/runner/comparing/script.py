@@ -16,7 +16,8 @@ from imbench.runner.estimators import build, seeded
 SCRIPT = '''\
 """The pipeline that imbench recommends.
 
-python pipeline.py [TRAINING_FILE [NEW_ROWS_FILE]] fits it, and predicts the new rows: 1 is positive.
+python pipeline.py [TRAINING_FILE [NEW_ROWS_FILE]]
+fits it, and prints a prediction for each new row: 1 for positive, else 0.
 """
 
 import sys
@@ -73,7 +74,7 @@ class Recipe:
     def script(self, path: str | None, choices: Mapping[str, Any]) -> str:
         """Whatever comes from the user enters through ``repr``, and so stays text."""
         targets = set(ALWAYS_IMPORTED)
-        steps = [f"({name!r}, {self._source(spec, targets)})," for name, spec in self.steps.items()]
+        steps = [f'("{name}", {self._source(spec, targets)}),' for name, spec in self.steps.items()]
         columns = [f"{name!r}: {str(dtype)!r}," for name, dtype in self.like.dtypes.items()]
         modules: dict[str, list[str]] = {}
         for module, _, name in sorted(target.rpartition(".") for target in targets):

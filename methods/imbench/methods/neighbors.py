@@ -1,4 +1,4 @@
-"""An exact k-d tree for the searches that density peaks need.
+"""Exact Euclidean neighbour searches, on a k-d tree of our own.
 
 Library trees leave tied distances in no stated order, slow down on duplicate rows, and cannot
 search only among the rows that are denser than the query.
@@ -21,6 +21,7 @@ _WIDEST_RANGE = 1e70
 # A search tries the tree on this many points, and screens the rest in batches if it prunes badly.
 _PROBES = 8
 _BATCH = 256
+_FITS_IN_CACHE = 10_000  # rows
 _BATCH_CELLS = 2**24
 
 
@@ -64,11 +65,17 @@ class Tree:
             return self._nearest(self.X, k, np.arange(len(self.X)), self.order)
         return self._nearest(self.X[rows], k, rows.astype(np.int64), np.arange(len(rows)))
 
-    def nearest(self, points: Floats) -> tuple[Floats, Indices]:
-        """The distance to and index of the row nearest to each outside point."""
+    def nearest(self, points: Floats, k: int) -> tuple[Floats, Indices]:
+        """Distances to and indices of the `k` rows nearest to each outside point."""
         n = len(points)
-        distances, indices = self._nearest(_plain(points), 1, np.full(n, -1), np.arange(n))
-        return distances[:, 0], indices[:, 0]
+        # Points in tree order visit the same leaves one after another, which suits the cache.
+        visits = Tree(points).order if n and len(self.X) > _FITS_IN_CACHE else np.arange(n)
+        return self._nearest(_plain(points), k, np.full(n, -1), visits)
+
+    def nearest_others(self, k: int) -> tuple[Floats, Indices]:
+        """Each row's `k` nearest rows. Its copies count; the row itself does not."""
+        distances, indices = self.neighbours(k + 1)
+        return distances[:, 1:], indices[:, 1:]
 
     def nearest_outranking(self, rows: Indices, rank: Indices, weights: Floats) -> Floats:
         """For each i of `rows`, the least d_ij (w_i + w_j) over j of lower rank; inf if none."""
