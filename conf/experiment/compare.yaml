@@ -9,6 +9,10 @@ defaults:
 name: compare
 title: The options that `imbench compare` tries
 seeds: [0]
+methods:
+  # Oversampling doubles the rows, and with them the time and the memory.
+  random_over: {max_rows: 200000}
+  smote: {max_rows: 200000}
 classifiers:
   # The slower classifiers leave out the pairs that another option covers.
   hist_gradient_boosting: {not_with: [random_over]}

@@ -10,7 +10,7 @@ from rich.text import Text
 from imbench.reports import prose
 from imbench.reports.folder.results import Results
 from imbench.reports.items import Cell, Table
-from imbench.reports.outputs import make_output
+from imbench.reports.outputs import Spec, make_output
 from imbench.reports.run import Run
 
 
@@ -22,9 +22,10 @@ def print_summary(results: Results, console: Console) -> None:
             console.print(_text(part.title, "bold"))
             _print_finding(part, console)
         return
-    kinds = ["scores" if len(run.scores) else "datasets", "claims"]
-    kinds = ["options"] if run.recommendation else kinds
-    tables = [item for kind in kinds for item in make_output(run, kind, {"kind": kind})]
+    specs: list[Spec] = [{"kind": "scores" if len(run.scores) else "datasets"}, {"kind": "claims"}]
+    if run.recommendation:
+        specs = [{"kind": "options", "metrics": ["recall", "precision", "auc"]}]
+    tables = [item for spec in specs for item in make_output(run, spec["kind"], spec)]
     for table in tables:
         if isinstance(table, Table):
             _print_table(table, console)
