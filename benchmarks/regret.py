@@ -60,7 +60,9 @@ def measure(overrides):
             "best cross-validated mean": means.idxmax(),
             "always SMOTE": plain[["smote"]].idxmax(),
             "never resample, classifier alone": plain[["none"]].idxmax(),
-            "never resample, weights or threshold allowed": plain[["none", "class_weight", "tuned_threshold"]].idxmax(),
+            "never resample, weights or threshold allowed": plain[
+                ["none", "class_weight", "tuned_threshold"]
+            ].idxmax(),
             f"best fixed choice in hindsight ({' + '.join(fixed[::-1])})": fixed,
         }
         for strategy, option in strategies.items():
@@ -75,7 +77,9 @@ def measure(overrides):
 
 def summarise(table):
     """Each family has one vote. The p-value is Wilcoxon's, against compare's pick."""
-    by_family = table.groupby(["strategy", "family"], sort=False)[["gmean", "regret", "quoted"]].mean()
+    by_family = table.groupby(["strategy", "family"], sort=False)[
+        ["gmean", "regret", "quoted"]
+    ].mean()
     summary = by_family.groupby("strategy", sort=False).mean()
     own = by_family.loc["compare's pick", "gmean"]
     summary["p_value"] = [wilcoxon(own, by_family.loc[s, "gmean"]).p_value for s in summary.index]

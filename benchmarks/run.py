@@ -9,6 +9,7 @@ import importlib
 import json
 import os
 import platform
+import resource
 import subprocess
 import sys
 import time
@@ -42,11 +43,11 @@ def run_case(name: str) -> tuple[list[Comparison], float]:
         with contextlib.suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
-        time.sleep(0.05)
+        time.sleep(0.25)  # a closer watch would take time from the workers
     if process.returncode:
         sys.exit(f"{name} failed.")
-    found = json.loads(process.stdout.read().splitlines()[-1])
-    return [Comparison(**fields) for fields in found], peak / 1e9
+    found, own_peak = json.loads(process.stdout.read().splitlines()[-1])
+    return [Comparison(**fields) for fields in found], max(peak, own_peak) / 1e9
 
 
 def row(found: Comparison, peak_gb: float) -> tuple[list[str], bool]:
@@ -75,7 +76,9 @@ def main(arguments: list[str]) -> int:
         module, _, case = arguments[1].partition(".")
         found = getattr(importlib.import_module(module), case)()
         listed = [found] if isinstance(found, Comparison) else list(found)
-        print("\n" + json.dumps([dataclasses.asdict(each) for each in listed], default=bool))
+        unit = 1 if sys.platform == "darwin" else 1024
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+        print("\n" + json.dumps([list(map(dataclasses.asdict, listed)), peak], default=bool))
         return 0
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}\n")
     print(f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|", flush=True)

@@ -23,6 +23,7 @@ from imbench.runner.cells import Task
 from imbench.runner.components import Component
 from imbench.runner.evaluation import Evaluator
 from imbench.runner.protocol import Protocol, Split
+from imbench.runner.race import race
 from imbench.runner.splits import split_rows
 
 KNN = KNeighborsClassifier(), {"classifier__n_neighbors": [1, 3, 5, 7, 9, 11]}
@@ -191,3 +192,20 @@ def test_groups_stay_whole_and_every_fold_has_both_classes(seed):
     for train, test in folds:
         assert not set(groups[train]) & set(groups[test])
         assert set(y[test]) == {0, 1}
+
+
+def test_a_race_ends_like_the_full_search_with_fewer_fits():
+    rng, asked = np.random.default_rng(0), []
+    for _ in range(2000):
+        table = rng.choice([1, 1, 0.99, 0.97, 0.9, 0.6, np.nan], (rng.integers(2, 9), 3))
+
+        def score(which, fold, table=table):
+            asked.append(len(which))
+            return table[which, fold]
+
+        means, full = race(score, *table.shape, perfect=1.0), table.mean(axis=1)
+        assert np.isnan(means).all() == np.isnan(full).all()
+        if not np.isnan(full).all():
+            assert np.nanargmax(means) == np.nanargmax(full)
+        asked.append(-table.size)
+    assert sum(asked) < -2000

@@ -189,6 +189,18 @@ def test_gives_way_where_distances_overflow(name):
     assert predict_grid(*shipped(name), X_train * 1e200, y_train, X_test) is None
 
 
-def test_only_svc_has_a_shortcut_for_one_fit():
-    assert predict_with_scores(KNeighborsClassifier(), *INPUTS["tiny"]()) is None
+@pytest.mark.parametrize("name", INPUTS)
+@pytest.mark.parametrize("k", [1, 4, 7])
+def test_one_knn_fit_equals_the_plain_one_or_gives_way_to_ties(name, k):
+    X_train, y_train, X_test = INPUTS[name]()
+    model = KNeighborsClassifier(k).fit(X_train, y_train)
+    found = predict_with_scores(model, X_train, y_train, X_test)
+    assert found or name not in ("overlapping", "smote", "cancer")
+    if found:
+        np.testing.assert_array_equal(found[0], model.predict(X_test))
+        np.testing.assert_array_equal(found[1:], [model.predict_proba(X_test)[:, 1]] * 2)
+
+
+def test_one_fit_gives_way_where_there_is_no_shortcut():
+    assert predict_with_scores(C45Classifier(), *INPUTS["tiny"]()) is None
     assert predict_with_scores(SVC(kernel="linear"), *INPUTS["tiny"]()) is None

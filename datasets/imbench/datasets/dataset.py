@@ -45,6 +45,14 @@ class Dataset:
                 digest.update(np.asarray(integers, dtype="<i8").tobytes())
         return digest.hexdigest()[:16]
 
+    @cached_property
+    def complete_numbers(self) -> np.ndarray | None:
+        """X as an array if it holds only numbers and has no gap, and so needs no encoding."""
+        if any(kind_of(dtype) != "number" for dtype in self.X.dtypes):
+            return None
+        numbers = self.X.to_numpy(dtype=np.float64, na_value=np.nan)
+        return None if np.isnan(numbers).any() else numbers
+
 
 def kind_of(dtype: object) -> Kind:
     """How a column of this type is encoded. Booleans count as numbers."""

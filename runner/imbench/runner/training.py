@@ -62,10 +62,8 @@ class Fold:
         y = np.asarray(dataset.y, dtype=np.int64)
         if min(len(np.unique(y[rows])) for rows in (train, test)) < 2:
             raise ValueError("The split leaves one side with a single class; use fewer folds.")
-        frame = dataset.X.iloc[train]
         with observed(seed):
-            encoder = make_encoder(frame)
-            X, X_test = encoder.fit_transform(frame), encoder.transform(dataset.X.iloc[test])
+            X, X_test = _encoded(dataset, train, test)
             if protocol.scaler:
                 scaler = build(protocol.scaler, seed)
                 X, X_test = scaler.fit_transform(X), scaler.transform(X_test)
@@ -79,6 +77,14 @@ class Fold:
         rows = self.train_rows
         splits = split_rows(self.protocol.tuning, self.train.y, self.train.groups, self.seed)
         return [Fold(self.dataset, rows[a], rows[b], self.protocol, self.seed) for a, b in splits]
+
+
+def _encoded(dataset: Dataset, train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, ...]:
+    if (numbers := dataset.complete_numbers) is not None:
+        return numbers[train], numbers[test]
+    frame = dataset.X.iloc[train]
+    encoder = make_encoder(frame)
+    return encoder.fit_transform(frame), encoder.transform(dataset.X.iloc[test])
 
 
 class Resampler:

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import gc
 import os
 import pkgutil
 import signal
@@ -21,8 +22,11 @@ _PR_SET_PDEATHSIG = 1
 def serve(connection: Connection, parent_pid: int) -> None:
     _tie_life_to(parent_pid)
     # Imported only now, so that the parent, which imports this module, stays free of it.
+    gc.disable()  # the libraries' objects are many and permanent: never search them for garbage
     from imbench.runner.evaluation import Evaluator
 
+    gc.freeze()
+    gc.enable()
     warmed: set[str] = set()
     with contextlib.suppress(EOFError, ConnectionError):
         while True:

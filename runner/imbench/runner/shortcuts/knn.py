@@ -4,12 +4,14 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn import config_context
-from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
+from sklearn.neighbors import KNeighborsClassifier
+
+from imbench.methods.neighbors import Tree
 
 PARAMETERS = {"n_neighbors"}
 # Neighbours past the largest k, to see where a run of tied distances ends.
 LOOK_AHEAD = 4
+LARGEST_VALUE = 1e60
 
 
 def predict_grid(
@@ -22,26 +24,41 @@ def predict_grid(
     Where not, scikit-learn's own search for that k decides.
     """
     ks = [setting["n_neighbors"] for setting in settings]
+    if (votes := _vote_ranges(ks, X_train, y_train, X_test)) is None:
+        return None
+    predictions = np.empty((len(ks), len(X_test)), dtype=np.int64)
+    for predicted, k, (fewest, most) in zip(predictions, ks, votes, strict=True):
+        predicted[:] = 2 * fewest > k
+        if (undecided := predicted != (2 * most > k)).any():
+            predicted[undecided] = _ask_plainly(k, X_train, y_train, X_test, undecided)
+    return predictions
+
+
+def predict_with_scores(
+    setting: dict[str, Any], X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray
+) -> tuple[np.ndarray, ...] | None:
+    """Predictions, scores and probabilities, unless a tie leaves some row's vote open."""
+    k = setting["n_neighbors"]
+    votes = _vote_ranges([k], X_train, y_train, X_test)
+    if votes is None or not np.array_equal(*votes[0]):
+        return None
+    positives = votes[0][0]
+    return (2 * positives > k).astype(np.int64), positives / k, positives / k
+
+
+def _vote_ranges(
+    ks: list[Any], X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray
+) -> list[tuple[np.ndarray, np.ndarray]] | None:
     if not all(isinstance(k, Integral) and 1 <= int(k) <= len(X_train) for k in ks):
         return None
-    with np.errstate(over="ignore"):
-        scale = 4 * max(np.square(X).sum(axis=1).max() for X in (X_train, X_test))
-    if not np.isfinite(scale):
+    if max(np.abs(X).max() for X in (X_train, X_test)) > LARGEST_VALUE:
         return None
     # The most that rounding moves a squared distance, however it is computed.
+    scale = 4 * max(np.square(X).sum(axis=1).max() for X in (X_train, X_test))
     slack = 2 * (X_train.shape[1] + 4) * np.finfo(np.float64).eps * scale
-    n_found = min(max(ks) + LOOK_AHEAD, len(X_train))
-    predictions = np.empty((len(ks), len(X_test)), dtype=np.int64)
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        distances, found = NearestNeighbors(n_neighbors=n_found).fit(X_train).kneighbors(X_test)
-        squared, positive = distances**2, y_train[found] == 1
-        for predicted, k in zip(predictions, ks, strict=True):
-            fewest, most = _positive_votes(squared, positive, k, slack)
-            predicted[:] = 2 * fewest > k
-            undecided = predicted != (2 * most > k)
-            if undecided.any():
-                predicted[undecided] = _ask_plainly(k, X_train, y_train, X_test, undecided)
-    return predictions
+    distances, found = Tree(X_train).nearest(X_test, min(max(ks) + LOOK_AHEAD, len(X_train)))
+    squared, positive = distances**2, y_train[found] == 1
+    return [_positive_votes(squared, positive, k, slack) for k in ks]
 
 
 def _positive_votes(

@@ -36,12 +36,13 @@ def predict_grid(
 
 def predict_with_scores(
     estimator: BaseEstimator, X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray
-) -> tuple[np.ndarray, np.ndarray] | None:
-    """`predict` and `decision_function` after one fit, or None. Only SVC gains by this."""
-    settings = _settings(estimator, [{}]) if type(estimator) is SVC else None
-    if not settings or not _is_ordinary(X_train, y_train, X_test):
+) -> tuple[np.ndarray, ...] | None:
+    """One fit's predictions, scores and, if it has them, probabilities; or None."""
+    settings = _settings(estimator, [{}])
+    final_fit = getattr(SHORTCUTS.get(type(estimator)), "predict_with_scores", None)
+    if not settings or not final_fit or not _is_ordinary(X_train, y_train, X_test):
         return None
-    return svm.predict_with_scores(settings[0], X_train, y_train, X_test)
+    return final_fit(settings[0], X_train, y_train, X_test)
 
 
 def _is_ordinary(X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray) -> bool:
