@@ -11,13 +11,17 @@ from measure import Comparison, timed
 
 HERE = Path(__file__).parent
 METHODS = "methods=[smote,borderline_smote,kmeans_smote,somo,symprod,snn_dpc_of]"
-TUNED = [METHODS, "classifiers=[c45,knn,svm]", "outputs.gmean={kind:scores,metric:gmean}"]
+# The peers draw nothing, so these runs write their tables and page, and no figure.
+TABLES = "+outputs={gmean:{kind:scores},statistics:{kind:statistics,diagram:false}}"
+TUNED = [METHODS, "classifiers=[c45,knn,svm]", TABLES]
 OTHER_DATA = "datasets=[pima,wdbc,ionosphere,german,thyroid_hyper,yeast_me3]"
 VARIANTS = ("SMOTE", "Borderline_SMOTE1", "kmeans_SMOTE", "SOMO", "SYMPROD")
 
 
 def python(*arguments):
-    subprocess.run([sys.executable, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr[-2000:])
 
 
 def imbench(*arguments):
@@ -63,7 +67,7 @@ def tuned_other_data():
 
 def untuned_variants():
     methods = [f"methods.{n}={{estimator:{{_target_:smote_variants.{n}}}}}" for n in VARIANTS]
-    grid = ["datasets=[paper]", *methods, "classifiers=[c45,knn,svm]", "seeds=[0]", TUNED[-1]]
+    grid = ["datasets=[paper]", *methods, "classifiers=[c45,knn,svm]", "seeds=[0]", TABLES]
     with tempfile.TemporaryDirectory() as folder:
         seconds = timed_run(folder, *grid, "protocol.tuning=null", "protocol.scaler=null")
         peer = ["variants_evaluator", f"{folder}/out/manifest.json", f"{folder}/peer.csv"]

@@ -59,11 +59,8 @@ def grid_search(config, out, memory=None):
 
 
 def variants_evaluator(config, out):
-    import logging
-
     from smote_variants.evaluation import evaluate_oversamplers
 
-    logging.getLogger("smote_variants").setLevel(logging.CRITICAL)
     (seed,) = config["seeds"]
 
     def triples(axis):

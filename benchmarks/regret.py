@@ -1,7 +1,7 @@
 """How good `compare`'s picks are: python benchmarks/regret.py OUT [overrides]
 
-Each catalogue set is split 70/30. `compare`'s options and rule see only the 70%. Every option is then
-fitted on those rows and scored on the 30%. Regret is the distance to the best of those scores.
+Each catalogue set is split 70/30. `compare`'s options and rule see only the 70%. Every option is
+then fitted on those rows and scored on the 30%. Regret is the distance to the best of those scores.
 """
 
 import sys

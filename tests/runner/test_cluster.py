@@ -107,7 +107,7 @@ def test_a_worker_with_other_code_computes_nothing():
     task = plan.tasks[0]
     other = replace(task.method, code=replace(task.method.code, installed_digest="another"))
     data = {task.data_hash: plan.data["wine", 0]}
-    [[(_, result)]] = run_on_cluster(
+    _, [(_, result)] = run_on_cluster(
         "local", [replace(task, method=other)], data, Limits(), Console()
     )
     assert result.status == "failed"

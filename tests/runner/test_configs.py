@@ -6,7 +6,7 @@ from imbench.datasets.catalogue import conf_dir
 from imbench.reports import check_outputs
 from imbench.runner.experiment import load_experiment
 from imbench.runner.plan import load_data, make_plan
-from imbench.runner.preflight import check_tasks
+from imbench.runner.preflight import check_data, estimator_checks
 from imbench.runner.user_folder import UserFolder
 
 GRID = "datasets=[wine] methods=[smote] classifiers=[knn]"
@@ -20,7 +20,9 @@ def check(*overrides):
     experiment, _ = load_experiment([*overrides, "seeds=[0]"], UserFolder())
     check_outputs(experiment.config)
     plan = make_plan(experiment, load_data(experiment))
-    check_tasks(plan.tasks, {data.content_hash: data for data in plan.data.values()})
+    check_data(plan.tasks, {data.content_hash: data for data in plan.data.values()})
+    for check_estimator in estimator_checks(plan.tasks):
+        check_estimator()
     return plan
 
 

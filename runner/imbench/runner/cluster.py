@@ -15,6 +15,7 @@ from imbench.datasets.dataset import Dataset
 from imbench.runner.cells import Result, Task
 from imbench.runner.errors import UsageError, describe
 from imbench.runner.local import Finished
+from imbench.runner.preflight import estimator_checks
 from imbench.runner.supervisor import Limits, Supervisor
 
 try:
@@ -36,8 +37,11 @@ def run_on_cluster(
     limits: Limits,
     console: Console,
 ) -> Generator[Finished]:
+    for check in estimator_checks(tasks):
+        check()
     run = uuid.uuid4().hex
     with _connect(address, limits.workers) as client:
+        yield []
         if not client.nthreads():
             console.print(f"Waiting for a worker to join {address}.", markup=False)
         # A task, not a scatter: the scheduler keeps it, and can resend it when a worker dies.

@@ -1,5 +1,6 @@
 """Get a result for every wanted key: from the store where it is there, else by computing it."""
 
+import itertools
 from collections.abc import Generator, Mapping, Sequence, Set
 from contextlib import closing
 from dataclasses import replace
@@ -10,7 +11,7 @@ from imbench.datasets.dataset import Dataset
 from imbench.runner.cells import Result, Task
 from imbench.runner.local import Finished, run_locally
 from imbench.runner.plan import Plan
-from imbench.runner.preflight import check_tasks
+from imbench.runner.preflight import check_data
 from imbench.runner.progress import Progress
 from imbench.runner.settings import Settings
 from imbench.runner.store import Store
@@ -25,21 +26,20 @@ def execute(
     with closing(Store(settings.cache)) as store:
         results = store.read(wanted)
         tasks = _schedule(plans, wanted - results.keys(), datasets)
-        check_tasks(tasks, datasets)
-        if store.damaged:
-            console.print(f"{store.damaged} cached cells are damaged and will be computed again.")
-        if wanted:
-            missing = len(wanted) - len(results)
-            console.print(f"{len(wanted)} cells: {len(results)} cached, {missing} to compute.")
-        if tasks:
-            with (
-                closing(_dispatch(tasks, datasets, settings, console)) as batches,
-                Progress(tasks, datasets, console) as progress,
-            ):
-                for batch in batches:
-                    store.write(batch)
-                    results.update(batch)
-                    progress.advance(batch)
+        check_data(tasks, datasets)
+        with closing(_dispatch(tasks, datasets, settings, console)) as batches:
+            first = next(batches) if tasks else []  # a refusal comes here, before any other output
+            if store.damaged:
+                console.print(f"{store.damaged} cached cells are damaged, and count as missing.")
+            if wanted:
+                missing = len(wanted) - len(results)
+                console.print(f"{len(wanted)} cells: {len(results)} cached, {missing} to compute.")
+            if tasks:
+                with Progress(tasks, datasets, console) as progress:
+                    for batch in itertools.chain([first], batches):
+                        store.write(batch)
+                        results.update(batch)
+                        progress.advance(batch)
     return results
 
 

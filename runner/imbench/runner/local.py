@@ -7,6 +7,7 @@ from collections.abc import Generator, Mapping, Sequence
 
 from imbench.datasets.dataset import Dataset
 from imbench.runner.cells import Result, Task
+from imbench.runner.preflight import estimator_checks
 from imbench.runner.supervisor import Limits, Supervisor
 
 Finished = list[tuple[str, Result]]
@@ -15,16 +16,19 @@ Finished = list[tuple[str, Result]]
 def run_locally(
     tasks: Sequence[Task], datasets: Mapping[str, Dataset], limits: Limits
 ) -> Generator[Finished]:
-    """Yields cells as they finish, in batches of all that arrived since the last one."""
+    """Yields the cells in batches as they finish, and first, maybe empty, once the checks pass."""
+    checks = estimator_checks(tasks)
     waiting = deque(tasks)
-    arrivals: queue.SimpleQueue[tuple[str, Result] | Exception] = queue.SimpleQueue()
+    arrivals: queue.SimpleQueue[Finished | Exception] = queue.SimpleQueue()
     supervisors = [Supervisor(limits) for _ in range(min(limits.workers, len(tasks)))]
 
     def drive(supervisor: Supervisor) -> None:
         try:
+            supervisor.check(checks)
+            arrivals.put([])
             while (task := _take(waiting)) is not None:
                 for finished in supervisor.run(task, datasets[task.data_hash]):
-                    arrivals.put(finished)
+                    arrivals.put([finished])
         except Exception as error:
             arrivals.put(error)
 
@@ -33,12 +37,13 @@ def run_locally(
             threading.Thread(target=drive, args=(supervisor,), daemon=True).start()
         remaining = sum(len(task.classifiers) for task in tasks)
         while remaining:
-            batch = [arrivals.get(), *(arrivals.get() for _ in range(arrivals.qsize()))]
+            batch: Finished = []
+            for _ in range(max(arrivals.qsize(), 1)):
+                if isinstance(arrival := arrivals.get(), Exception):
+                    raise arrival
+                batch += arrival
             remaining -= len(batch)
-            yield [item for item in batch if not isinstance(item, Exception)]
-            for item in batch:
-                if isinstance(item, Exception):
-                    raise item
+            yield batch
     finally:
         waiting.clear()
         for supervisor in supervisors:

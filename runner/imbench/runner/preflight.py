@@ -18,9 +18,12 @@ from imbench.runner.errors import UsageError, describe
 from imbench.runner.estimators import adapted, build, parameters_of
 from imbench.runner.protocol import Protocol
 
+Check = Callable[[], None]
 
-def check_tasks(tasks: Sequence[Task], datasets: Mapping[str, Dataset]) -> None:
-    checks: dict[object, Callable[[], None]] = {}
+
+def estimator_checks(tasks: Sequence[Task]) -> list[Check]:
+    """One per method, classifier and scaler. They import it, so they are best run in a worker."""
+    checks: dict[object, Check] = {}
     for task in tasks:
         components = [("methods", task.method)]
         components += [("classifiers", classifier) for classifier in task.classifiers.values()]
@@ -28,12 +31,16 @@ def check_tasks(tasks: Sequence[Task], datasets: Mapping[str, Dataset]) -> None:
             checks[id(component)] = partial(_check_component, axis, component)
         if scaler := task.protocol.scaler:
             checks[id(scaler)] = partial(check_spec, "protocol.scaler", scaler, ("fit_transform",))
-        tuned = any(component.grid for _, component in components)
-        checks[task.data_hash, id(task.protocol), tuned] = partial(
-            _check_folds_fit, task.dataset, datasets[task.data_hash], task.protocol, tuned
-        )
-    for check in checks.values():
-        check()
+    return list(checks.values())
+
+
+def check_data(tasks: Sequence[Task], datasets: Mapping[str, Dataset]) -> None:
+    distinct = {}
+    for task in tasks:
+        tuned = any(component.grid for component in (task.method, *task.classifiers.values()))
+        distinct[task.data_hash, id(task.protocol), tuned] = task
+    for (content, _, tuned), task in distinct.items():
+        _check_folds_fit(task.dataset, datasets[content], task.protocol, tuned)
 
 
 def _check_component(axis: str, component: Component) -> None:

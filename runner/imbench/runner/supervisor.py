@@ -20,6 +20,7 @@ from joblib.externals.loky.backend import get_context
 
 from imbench.datasets.dataset import Dataset
 from imbench.runner.cells import Result, Task
+from imbench.runner.preflight import Check
 from imbench.runner.worker import serve
 
 ONE_THREAD = dict.fromkeys(
@@ -57,18 +58,32 @@ class Supervisor:
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
+        self._start_up_seconds = max(START_UP_SECONDS, limits.timeout or math.inf)
         self._process: Any = None
         self._data_hash: str | None = None
         self._closed = False
         self._lock = threading.Lock()
+
+    def check(self, checks: list[Check]) -> None:
+        """Raise the first refusal. What crashes a check will crash its cells, which report it."""
+        try:
+            self._ensure_started()
+            self._send(checks)
+            if refusal := self._receive(self._start_up_seconds):
+                raise refusal
+        except _Lost:
+            self._kill()
 
     def run(self, task: Task, dataset: Dataset) -> Iterator[tuple[str, Result]]:
         pending = dict(task.classifiers)
         while pending and not self._closed:
             at_fault = list(pending)  # until the shared work is done, a loss is every cell's
             try:
-                self._send(replace(task, classifiers=pending), dataset)
-                self._receive(max(START_UP_SECONDS, self.limits.timeout or math.inf))
+                self._ensure_started()
+                unsent = None if self._data_hash == task.data_hash else dataset
+                self._send((replace(task, classifiers=pending), unsent))
+                self._data_hash = task.data_hash
+                self._receive(self._start_up_seconds)
                 self._receive(self.limits.timeout)
                 for key in list(pending):
                     at_fault = [key]
@@ -84,17 +99,18 @@ class Supervisor:
         self._closed = True
         self._kill()
 
-    def _send(self, task: Task, dataset: Dataset) -> None:
+    def _ensure_started(self) -> None:
         with self._lock:
             if self._closed:
                 raise _Lost("failed", "The run was stopped.")
             if self._process is None or not self._process.is_alive():
                 self._start()
+
+    def _send(self, request: object) -> None:
         try:
-            self._connection.send((task, None if self._data_hash == task.data_hash else dataset))
+            self._connection.send(request)
         except OSError:
             raise self._death() from None
-        self._data_hash = task.data_hash
 
     def _start(self) -> None:
         context = get_context("loky")

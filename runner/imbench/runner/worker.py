@@ -1,4 +1,4 @@
-"""What runs inside a worker process: take a task, send back each result."""
+"""What runs inside a worker process: take checks or a task, and send back each result."""
 
 import contextlib
 import ctypes
@@ -15,6 +15,8 @@ import numpy as np
 from imbench.runner import user_code
 from imbench.runner.cells import Task
 from imbench.runner.components import Component
+from imbench.runner.errors import UsageError
+from imbench.runner.preflight import Check
 
 _PR_SET_PDEATHSIG = 1
 
@@ -30,13 +32,26 @@ def serve(connection: Connection, parent_pid: int) -> None:
     warmed: set[str] = set()
     with contextlib.suppress(EOFError, ConnectionError):
         while True:
-            task, dataset = connection.recv()
+            request = connection.recv()
+            if isinstance(request, list):
+                connection.send(_first_refusal(request))
+                continue
+            task, dataset = request
             if dataset is not None:
                 evaluator = Evaluator(dataset)
             _prepare(task, warmed)
             connection.send(None)
             for message in evaluator.evaluate(task):
                 connection.send(message)
+
+
+def _first_refusal(checks: list[Check]) -> UsageError | None:
+    try:
+        for check in checks:
+            check()
+    except UsageError as refusal:
+        return refusal
+    return None
 
 
 def _tie_life_to(parent_pid: int) -> None:
