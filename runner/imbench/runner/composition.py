@@ -17,6 +17,7 @@ from imbench.runner.user_folder import AXES, GROUPS, UserFolder, read_yaml
 
 # Taken as typed: Hydra's grammar rejects many ordinary paths.
 PLAIN_TEXT = ("out", "cache", "cluster")
+MAPPINGS = (*AXES, "outputs", "claims", "exhibits", "parts")
 SINGULAR = {"datasets": "data set", "methods": "method", "classifiers": "classifier"}
 
 
@@ -33,6 +34,8 @@ def compose_config(overrides: Sequence[str], user: UserFolder) -> dict[str, Any]
         setting = setting_of(override)
         if setting not in settings:
             raise UsageError(unknown("setting", setting, sorted(settings)))
+        if "=" not in override and not override.startswith("~"):
+            raise UsageError(f"{override} needs a value: write {override}=VALUE.")
         if setting in PLAIN_TEXT:
             text = override.partition("=")[2]
             plain[setting] = None if text == "null" else text
@@ -42,6 +45,9 @@ def compose_config(overrides: Sequence[str], user: UserFolder) -> dict[str, Any]
     config = _compose(_with_appends_kept(for_hydra), user) | plain
     for setting in config.keys() - settings:
         raise UsageError(unknown("setting", setting, sorted(settings)))
+    for setting in MAPPINGS:
+        if not isinstance(config.get(setting), dict):
+            raise UsageError(f"{setting} must be a mapping of names to entries.")
     _drop_patches_of_absent_entries(config, for_hydra)
     chosen = [o.partition("=")[2] for o in for_hydra if setting_of(o) == "experiment"]
     if chosen and config["name"] == "run":

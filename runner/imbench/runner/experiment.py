@@ -40,6 +40,7 @@ def load_experiment(
         raise UsageError("The experiment's parts include the experiment itself.")
     composed = compose_config(overrides, user)
     config = resolve(composed)
+    _check_focus(config, user)
     inherited = [override for override in overrides if INHERITED.match(override)]
     parts = {}
     for name, own in config["parts"].items():
@@ -115,6 +116,13 @@ def _expand_sweep(axis: str, name: str, entry: dict[str, Any]) -> dict[str, dict
         | {"label": f"{entry['label']} {variant_name('', values)}", "base": name, "swept": values}
         for values in combinations(sweep)
     }
+
+
+def _check_focus(config: dict[str, Any], user: UserFolder) -> None:
+    """It may be left out of the run, but it must exist."""
+    known = [name for axis in ENTRY_KEYS for name in (*config[axis], *user.options(axis))]
+    if config["focus"] is not None and config["focus"] not in known:
+        raise UsageError(unknown("focus", config["focus"], known))
 
 
 def _check_complete(config: dict[str, Any]) -> None:

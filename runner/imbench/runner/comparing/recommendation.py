@@ -153,7 +153,7 @@ class _Words:
         return (
             f"Expected {METRICS[self.metric].label} on new rows: {mean:.3f} "
             f"({_interval(low, high)}). This allows for the luck of picking among the options, "
-            "so it can be lower than the table's mean."
+            "so it can be worse than the table's mean."
         )
 
     def calibration(
