@@ -65,6 +65,7 @@ def gain_items(run: Run, *, metrics: list[str] | None = None) -> Iterator[Item]:
                 panel.set_ylabel("" if k % columns else f"Gain of {canvas.shorten(subject, 24)}")
             else:
                 panel.set_yticks(range(len(rivals)), labels)
+                panel.tick_params(labelbottom=True)
                 panel.set(
                     ylim=(len(rivals) - 0.4, -0.6),
                     xlabel=canvas.wrap(f"Gain of {subject}", 2 * columns),
@@ -119,10 +120,11 @@ def _stack(panel: Any, gains: np.ndarray, metrics: list[str], upright: bool) -> 
             linewidth=0.5,
         )
         above, below = above + gain.clip(min=0), below + gain.clip(max=0)
-    points = (places, gains.sum(axis=0)) if upright else (gains.sum(axis=0), places)
-    (handles["Sum"],) = panel.plot(
-        *points, "D", color=canvas.VERMILION, markeredgecolor="white", ms=5
-    )
+    if len(metrics) > 1:
+        points = (places, gains.sum(axis=0)) if upright else (gains.sum(axis=0), places)
+        (handles["Sum"],) = panel.plot(
+            *points, "D", color=canvas.VERMILION, markeredgecolor="white", ms=5
+        )
     (panel.axhline if upright else panel.axvline)(0, color=canvas.BLACK, linewidth=0.7)
     panel.use_sticky_edges = False
     panel.grid(axis="y" if upright else "x")
