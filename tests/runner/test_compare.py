@@ -180,5 +180,5 @@ def test_the_quoted_score_is_not_inflated_by_the_picking():
         naive.append(scores[found.pick].mean())
         false_alarms += select(scores, scores - 0.2, 1 / 4).has_signal
     assert np.mean(naive) > 0.71
-    assert np.mean(quoted) == pytest.approx(0.7, abs=0.005)
+    assert 0.69 < np.mean(quoted) <= 0.7  # the lower of two estimates, so a little cautious
     assert false_alarms <= 10
