@@ -1,5 +1,6 @@
 """Whole runs from the command line, each beside the same work done with the peer libraries."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -103,4 +104,15 @@ def table2_and_quick_commands():
         ]
 
 
-CASES = [tuned_tables, tuned_other_data, untuned_variants, table2_and_quick_commands]
+def first_compile():
+    methods = ["+methods=[dpec]", "datasets=[wine]", "seeds=[0]", "cache=null", "n_jobs=2"]
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["NUMBA_CACHE_DIR"] = f"{folder}/numba"
+        first, second = (
+            timed(lambda out=out: imbench(*TUNED, *methods, f"out={folder}/{out}"))[0]
+            for out in ("first", "second")
+        )
+    return Comparison("a small run that compiles the kernels", first, "the next run", second)
+
+
+CASES = [tuned_tables, tuned_other_data, untuned_variants, table2_and_quick_commands, first_compile]
