@@ -321,6 +321,12 @@ class TestEverySVM:
         for labels in (y, 1 - y):
             assert_array_equal(svm().fit(X, labels).decision_function(X) > 0, labels == 1)
 
+    def test_equal_rows_get_equal_scores(self, svm):
+        X, y = noisy()
+        model = svm().fit(X, y)
+        for row in X[:10]:
+            assert np.ptp(model.decision_function(np.tile(row, (131, 1)))) == 0
+
     def test_a_class_of_one_row_is_an_error(self, svm):
         with pytest.raises(ValueError, match="needs 2 rows"):
             svm().fit([[0], [1], [2]], [0, 0, 1])

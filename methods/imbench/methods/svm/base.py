@@ -62,7 +62,8 @@ class TwoClassSVM(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         return self.classes_[is_second.astype(np.intp)]
 
     def _minority_score(self, X: np.ndarray) -> np.ndarray:
-        return decide(self.svc_, X)
+        # Not `decide`: its rounding gives equal rows unequal scores, and so moves the AUC.
+        return self.svc_.decision_function(X)
 
     def _svc(self, kernel: str = "rbf") -> SVC:
         # The seed only stops SVC from drawing on NumPy's global generator.
