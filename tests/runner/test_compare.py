@@ -88,8 +88,9 @@ def test_noise_gets_chance_performance_and_no_resampling():
     rng = np.random.default_rng(0)
     result = compare(rng.random((500, 8)), rng.random(500) < 0.1, overrides=QUICK, verbose=False)
     found = result.recommendation
-    assert (found.method, found.resamples, found.has_signal) == ("none", False, False)
-    assert "chance" in found.headline
+    assert (found.resamples, found.has_signal) == (False, False)
+    assert found.headline.startswith("Do not resample") and "chance" in found.headline
+    assert found.interval[0] < 0.5
     assert result.scores.groupby("method")["gmean"].mean().max() > 0.4  # the trap
 
 
@@ -166,19 +167,32 @@ def test_the_simplest_option_within_one_standard_error_is_picked():
     # The differences have sd 0.1, so the corrected standard error is 0.1 * sqrt(1/5 + 1/4) = 0.067.
     wobble = np.array([-0.1, -0.1, 0, 0.1, 0.1])
     scores = np.array([best - 0.07 + wobble, best - 0.06 + wobble, best])
-    assert simplest_near_best(scores, 1 / 4, tolerance=1) == 1
-    assert simplest_near_best(scores, 1 / 4, tolerance=0) == 2
+    assert simplest_near_best(scores, np.array([False, False, True]), 1 / 4) == 1
+    assert simplest_near_best(scores, np.array([False, True, True]), 1 / 4) == 2
+
+
+def test_simplicity_alone_is_worth_at_most_a_hundredth():
+    wobble = np.array([-0.1, -0.1, 0, 0.1, 0.1])
+    scores = np.array([0.785 + wobble, 0.795 + wobble, np.full(5, 0.8)])
+    assert simplest_near_best(scores, np.zeros(3, dtype=bool), 1 / 4) == 1
+
+
+def test_without_a_signal_the_best_option_that_keeps_the_rows_is_picked():
+    scores = np.array([0.0, 0.45, 0.6])[:, None, None] * np.ones((1, 5))
+    found = select(scores, np.full_like(scores, 0.5), np.array([False, False, True]), 1 / 4)
+    assert (found.has_signal, found.pick, found.best) == (False, 1, 2)
 
 
 def test_the_quoted_score_is_not_inflated_by_the_picking():
     rng = np.random.default_rng(0)
     quoted, naive, false_alarms = [], [], 0
+    resamples = np.arange(20) >= 10
     for _ in range(200):
         scores = rng.normal(0.7, 0.05, (20, 1, 5))  # all options are equally good
-        found = select(scores, scores, 1 / 4)
+        found = select(scores, scores, resamples, 1 / 4)
         quoted.append(found.expected.mean)
         naive.append(scores[found.pick].mean())
-        false_alarms += select(scores, scores - 0.2, 1 / 4).has_signal
+        false_alarms += select(scores, scores - 0.2, resamples, 1 / 4).has_signal
     assert np.mean(naive) > 0.71
-    assert 0.69 < np.mean(quoted) <= 0.7  # the lower of two estimates, so a little cautious
+    assert np.mean(quoted) == pytest.approx(0.7, abs=0.005)
     assert false_alarms <= 10

@@ -56,7 +56,8 @@ def recommend(
     values, aucs = (
         np.reshape([folds[o][name] for o in options], shape) for name in (metric, "auc")
     )
-    selection = select(direction(metric) * values, aucs, 1 / (values.shape[2] - 1))
+    resamples = np.array([_resamples(config, option) for option in options])
+    selection = select(direction(metric) * values, aucs, resamples, 1 / (values.shape[2] - 1))
     pick = options[selection.pick]
     words = _Words(config, options, selection)
     paragraphs = [
@@ -130,7 +131,7 @@ class _Words:
             "raise the G-mean to about 0.5 even then, but so does tossing a coin. More positive "
             "rows or better features would help; resampling cannot add information."
         )
-        yield f"The pipeline is the simplest one, {self.name(self.pick)}. {self._expectation()}"
+        yield f"If you need a model anyway, take {self.name(self.pick)}. {self._expectation()}"
 
     def evidence(self) -> Iterator[str]:
         yield self._expectation()

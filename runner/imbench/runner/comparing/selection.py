@@ -3,6 +3,7 @@
 Scores are arrays [option, seed, fold], higher for better, with the simplest option first.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,8 @@ from imbench.reports.statistics import MeanDifference, corrected_resampled_t
 CHANCE_AUC = 0.5
 # Five folds give the test little power: at the 5% level it would pass options that are far worse.
 STANDARD_ERRORS = 1.0
+# With few positives even a large gap lies within the error, and is too much to pay for simplicity.
+NEGLIGIBLE = 0.01
 
 
 @dataclass(frozen=True)
@@ -25,27 +28,25 @@ class Selection:
     gain_over_simplest: MeanDifference
 
 
-def select(scores: np.ndarray, aucs: np.ndarray, test_to_train: float) -> Selection:
+def select(
+    scores: np.ndarray, aucs: np.ndarray, resamples: np.ndarray, test_to_train: float
+) -> Selection:
+    """``resamples`` says of each option whether it changes the training rows."""
+
     def estimate(values: np.ndarray) -> MeanDifference:
         return corrected_resampled_t(values.ravel(), test_to_train)
 
-    def held_out(values: np.ndarray, tolerance: float) -> np.ndarray:
-        """Each fold's score for the option that its seed's other folds pick."""
-        picked = np.empty(values.shape[1:])
-        for seed, fold in np.ndindex(picked.shape):
-            others = np.delete(values[:, seed], fold, axis=1)
-            picked[seed, fold] = values[
-                simplest_near_best(others, test_to_train, tolerance), seed, fold
-            ]
-        return picked
+    # On labels that cannot be predicted, balancing still lifts the G-mean, from 0 to a coin's 0.5.
+    ranking_power = estimate(_held_out(aucs, _best))
+    has_signal = ranking_power.low > CHANCE_AUC
+    allowed = np.flatnonzero(~resamples | has_signal | resamples.all())
+
+    def choose(folds: np.ndarray) -> int:
+        return int(allowed[simplest_near_best(folds[allowed], resamples[allowed], test_to_train)])
 
     by_option = scores.reshape(len(scores), -1)
-    best = int(by_option.mean(axis=1).argmax())
-    # On labels that cannot be predicted, balancing still lifts the G-mean, from 0 to a coin's 0.5.
-    ranking_power = estimate(held_out(aucs, tolerance=0))
-    has_signal = ranking_power.low > CHANCE_AUC
-    pick = simplest_near_best(by_option, test_to_train, STANDARD_ERRORS) if has_signal else 0
-    expected = min(scores[pick], held_out(scores, STANDARD_ERRORS), key=np.mean)
+    pick, best = choose(by_option), _best(by_option)
+    expected = min(scores[pick], _held_out(scores, choose), key=np.mean)
     return Selection(
         pick,
         best,
@@ -57,11 +58,26 @@ def select(scores: np.ndarray, aucs: np.ndarray, test_to_train: float) -> Select
     )
 
 
-def simplest_near_best(scores: np.ndarray, test_to_train: float, tolerance: float) -> int:
-    """The first option within ``tolerance`` corrected standard errors of the best mean."""
-    best = scores[scores.mean(axis=1).argmax()]
-    return next(
-        option
-        for option, own in enumerate(scores)
-        if corrected_resampled_t(best - own, test_to_train).statistic <= tolerance
-    )
+def simplest_near_best(scores: np.ndarray, resamples: np.ndarray, test_to_train: float) -> int:
+    """Of the options that cannot be told from the best, the first that gives up next to nothing.
+
+    One that resamples counts only if all of them do. ``scores`` are [option, fold].
+    """
+    leads = (corrected_resampled_t(lead, test_to_train) for lead in scores[_best(scores)] - scores)
+    near = np.array([lead.statistic <= STANDARD_ERRORS for lead in leads])
+    if (near & ~resamples).any():
+        near &= ~resamples
+    means = scores.mean(axis=1)
+    return int(np.argmax(near & (means >= means[near].max() - NEGLIGIBLE)))
+
+
+def _best(scores: np.ndarray) -> int:
+    return int(scores.mean(axis=1).argmax())
+
+
+def _held_out(scores: np.ndarray, choose: Callable[[np.ndarray], int]) -> np.ndarray:
+    """Each fold's score for the option that its seed's other folds pick."""
+    picked = np.empty(scores.shape[1:])
+    for seed, fold in np.ndindex(picked.shape):
+        picked[seed, fold] = scores[choose(np.delete(scores[:, seed], fold, axis=1)), seed, fold]
+    return picked
