@@ -141,6 +141,11 @@ def test_a_wide_table_keeps_every_number_in_a_narrow_terminal(tmp_path):
     assert summary(tmp_path, width=60).count("0.500±0.000") == 3 * 12
 
 
+def test_the_terminal_gives_mean_ranks_for_many_data_sets(tmp_path):
+    text = summary(write(tmp_path, *make_run([f"set_{i}" for i in range(21)])))
+    assert "Mean rank by G-mean" in text and "set_20" not in text
+
+
 def test_an_index_draws_each_part_in_its_own_folder(tmp_path):
     write(tmp_path / "one", *make_run(outputs=TABLES_ONLY, title="First paper"))
     manifest, _ = make_run([], [], [], parts={"one": []}, index=True)

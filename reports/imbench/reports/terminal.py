@@ -13,6 +13,8 @@ from imbench.reports.items import Cell, Table
 from imbench.reports.outputs import Spec, make_output
 from imbench.reports.run import Run
 
+MOST_DATASETS = 20  # beyond this, mean ranks stand in for tables that would fill many screens
+
 
 def print_summary(results: Results, console: Console) -> None:
     run = Run.of(results)
@@ -22,14 +24,20 @@ def print_summary(results: Results, console: Console) -> None:
             console.print(_text(part.title, "bold"))
             _print_finding(part, console)
         return
-    specs: list[Spec] = [{"kind": "scores" if len(run.scores) else "datasets"}, {"kind": "claims"}]
-    if run.recommendation:
-        specs = [{"kind": "options", "metrics": ["recall", "precision", "auc"]}]
-    tables = [item for spec in specs for item in make_output(run, spec["kind"], spec)]
+    tables = [item for spec in _shown(run) for item in make_output(run, spec["kind"], spec)]
     for table in tables:
         if isinstance(table, Table):
             _print_table(table, console)
     _print_finding(run, console)
+
+
+def _shown(run: Run) -> list[Spec]:
+    if run.recommendation:
+        return [{"kind": "options", "metrics": ["recall", "precision", "auc"]}]
+    kind = "scores" if len(run.scores) else "datasets"
+    if len(run.datasets) > MOST_DATASETS and len(run.contenders) > 1:
+        kind = "rank_by_classifier"
+    return [{"kind": kind}, {"kind": "claims"}]
 
 
 def _print_finding(run: Run, console: Console) -> None:
