@@ -3,7 +3,8 @@ defaults:
   - override /datasets: [catalogue]
   - override /methods:
       [none, class_weight, tuned_threshold, random_over, random_under, smote, borderline_smote,
-       kmeans_smote, somo, symprod, snn_dpc_of, dpc, dpec, prowsyn, polynom_fit_smote, smote_ipf]
+       kmeans_smote, somo, symprod, snn_dpc_of, tomek_links, cnn, near_miss, kmeans_under, dpc, dpec,
+       prowsyn, polynom_fit_smote, smote_ipf]
   - override /classifiers: [c45, logistic, hist_gradient_boosting]
   - override /protocol: leaderboard
 
@@ -14,8 +15,9 @@ description: >-
   and tests. DP-SVM is a classifier, so it is ranked among other SVMs, without resampling.
 seeds: [0]
 methods:
-  # A skipped cell ranks last. This one needs 9 GB on Abalone.
-  prowsyn: {max_rows: null}
+  # A skipped cell would rank last.
+  cnn: {max_rows: null}
+  prowsyn: {max_rows: null}  # needs 9 GB on Abalone
 parts:
   svms: [+experiment=leaderboard_svms]
 outputs:
