@@ -15,7 +15,7 @@ METHODS = "methods=[smote,borderline_smote,kmeans_smote,somo,symprod,snn_dpc_of]
 # The peers draw nothing, so these runs write their tables and page, and no figure.
 TABLES = "+outputs={gmean:{kind:scores},statistics:{kind:statistics,diagram:false}}"
 TUNED = [METHODS, "classifiers=[c45,knn,svm]", TABLES]
-OTHER_DATA = "datasets=[pima,wdbc,ionosphere,german,thyroid_hyper,yeast_me3]"
+OTHER_DATA = "datasets=[pima,wdbc,ionosphere,pc1,thyroid_hyper,yeast_me3]"
 VARIANTS = ("SMOTE", "Borderline_SMOTE1", "kmeans_SMOTE", "SOMO", "SYMPROD")
 
 

@@ -123,6 +123,19 @@ def test_svm_with_room_for_few_kernel_rows(monkeypatch, n_features):
     assert model.n_iter_[0] > 2 * model.shape_fit_[0], "the fit must be long enough to shrink"
 
 
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_svm_fits_that_no_cost_held_back_are_shared(monkeypatch, class_weight):
+    solved, solve = [], smo.solve
+    monkeypatch.setattr(smo, "solve", lambda *args: solved.append(1) or solve(*args))
+    X, y, X_test = split(*overlapping(n_features=30))
+    costs = [100, 0.3, 1, 1.5, 2, 3, 10, 1000]
+    settings = [SVC(C=C, class_weight=class_weight).get_params() for C in costs]
+    _, offsets = svm._Problem(X, y, X_test).fit(3.0, settings)
+    plain = [SVC(**each | {"gamma": 3.0}).fit(X, y).intercept_[0] for each in settings]
+    np.testing.assert_allclose(-offsets, plain, 0, SCORE_TOLERANCE)
+    assert (len(solved) < len(costs)) == (class_weight is None)
+
+
 def test_svm_on_the_boundary_itself():
     X_train, y_train = np.array([[-1.0], [1.0]]), np.array([0, 1])
     X_test = np.array([[0.0], [1e-17], [-1e-15], [1e-15], [1e3]])

@@ -80,7 +80,7 @@ def _installed(names: tuple[str, ...]) -> tuple[dict[str, str], str]:
         if library := _library(top):
             libraries.update([library])
             continue
-        for module, path in _files_along(name, _source_roots(top)):
+        for module, path in _installed_files_along(name):
             sources[module] = _read_once(path)
             pending += [*_imports(module, path, sources[module]), *_lazy_export(name, module, path)]
     return libraries, _digest([sorted(libraries.items()), sorted(sources.items())])
@@ -116,6 +116,11 @@ def _library(top: str) -> tuple[str, str] | None:
     except metadata.PackageNotFoundError:
         names = metadata.packages_distributions().get(top)
         return (names[0], metadata.version(names[0])) if names else None
+
+
+@cache
+def _installed_files_along(name: str) -> list[tuple[str, Path]]:
+    return list(_files_along(name, _source_roots(name.partition(".")[0])))
 
 
 def _files_along(name: str, roots: list[Path]) -> Iterator[tuple[str, Path]]:

@@ -1,7 +1,9 @@
 """Run tasks on this machine's cores."""
 
+import contextlib
 import queue
 import threading
+import time
 from collections import deque
 from collections.abc import Generator, Mapping, Sequence
 
@@ -11,6 +13,8 @@ from imbench.runner.preflight import estimator_checks
 from imbench.runner.supervisor import Limits, Supervisor
 
 Finished = list[tuple[str, Result]]
+# Writing a batch to disk costs as much as a small cell, so quick cells wait for company.
+BATCH_SECONDS = 0.2
 
 
 def run_locally(
@@ -37,17 +41,27 @@ def run_locally(
             threading.Thread(target=drive, args=(supervisor,), daemon=True).start()
         remaining = sum(len(task.classifiers) for task in tasks)
         while remaining:
-            batch: Finished = []
-            for _ in range(max(arrivals.qsize(), 1)):
-                if isinstance(arrival := arrivals.get(), Exception):
-                    raise arrival
-                batch += arrival
+            batch = _next_batch(arrivals, remaining)
             remaining -= len(batch)
             yield batch
     finally:
         waiting.clear()
         for supervisor in supervisors:
             supervisor.close()
+
+
+def _next_batch(arrivals: queue.SimpleQueue[Finished | Exception], remaining: int) -> Finished:
+    batch: Finished = []
+    arrival = arrivals.get()
+    deadline = time.monotonic() + BATCH_SECONDS
+    with contextlib.suppress(queue.Empty):
+        while not isinstance(arrival, Exception):
+            batch += arrival
+            if len(batch) == remaining:
+                return batch
+            arrival = arrivals.get(timeout=max(deadline - time.monotonic(), 0))
+        raise arrival
+    return batch
 
 
 def _take(waiting: deque[Task]) -> Task | None:

@@ -1,6 +1,7 @@
 """Grow an unpruned C4.5 tree from columns that are sorted once."""
 
 import math
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from imbench.methods.c45.tree import EPSILON, LEAF, Tree
 RESOLUTION = 1e-5
 # ...which would blind it to a feature on a tiny scale, so past this share of hidden gaps we do.
 MOST_HIDDEN_GAPS = 0.75
+UNKNOWN = LEAF - 1
 
 
 class TrainingSet(NamedTuple):
@@ -30,13 +32,14 @@ class TrainingSet(NamedTuple):
 def prepare(X: np.ndarray, labels: np.ndarray, weights: np.ndarray, n_classes: int) -> TrainingSet:
     """Sort the columns. Labels count from 0 and weights are positive."""
     columns = np.array(X.T, dtype=np.float64, order="C")
-    sorted_columns = np.sort(columns, axis=1)
+    order = np.argsort(columns, axis=1)
+    sorted_columns = columns.take(order + np.arange(len(columns))[:, None] * len(X))
     below, above = sorted_columns[:, :-1], sorted_columns[:, 1:]
     gaps = np.count_nonzero(below < above, axis=1)
     hidden = gaps - np.count_nonzero(below + RESOLUTION < above, axis=1)
     return TrainingSet(
         columns,
-        np.argsort(columns, axis=1).astype(np.uint32),
+        order.astype(np.uint32),
         sorted_columns,
         np.where(hidden > MOST_HIDDEN_GAPS * gaps, 0.0, RESOLUTION),
         labels.astype(np.uint32),
@@ -47,8 +50,22 @@ def prepare(X: np.ndarray, labels: np.ndarray, weights: np.ndarray, n_classes: i
 
 def grow(training: TrainingSet, min_leaf: float) -> Tree:
     """The full tree, less the subtrees that put no training row right."""
-    n_features, n_rows = training.columns.shape
+    return grow_each(training, [min_leaf])[min_leaf]
+
+
+def grow_each(training: TrainingSet, min_leaves: Collection[float]) -> dict[float, Tree]:
+    """A tree per leaf size. Large nodes ignore the leaf size, so their cuts are found once."""
+    n_rows = len(training.labels)
     counts = np.arange(n_rows + 1.0 if (training.weights == 1).all() else 0.0)
+    table, large_cuts = xlogy(counts, counts), np.full((2, 2 * n_rows), UNKNOWN)
+    widest = max(min_leaves)
+    return {size: _tree(training, size, widest, table, large_cuts) for size in min_leaves}
+
+
+def _tree(
+    training: TrainingSet, min_leaf: float, widest: float, table: np.ndarray, large_cuts: np.ndarray
+) -> Tree:
+    n_features, n_rows = training.columns.shape
     feature, left, start, stop = np.zeros((4, 2 * n_rows), dtype=np.int64)
     threshold, leaf_errors, tree_errors = np.zeros((3, 2 * n_rows))
     n_nodes = _grow(
@@ -59,7 +76,9 @@ def grow(training: TrainingSet, min_leaf: float) -> Tree:
         training.labels,
         training.weights,
         float(min_leaf),
-        xlogy(counts, counts),
+        float(widest),
+        table,
+        large_cuts,
         (feature, left, start, stop),
         (threshold, leaf_errors, tree_errors),
         np.empty((2, training.n_classes)),
@@ -183,7 +202,9 @@ def _grow(
     labels: np.ndarray,
     weights: np.ndarray,
     min_leaf: float,
+    widest_min_leaf: float,
     table: np.ndarray,
+    large_cuts: np.ndarray,
     node_integers: tuple[np.ndarray, ...],
     node_floats: tuple[np.ndarray, ...],
     class_weights: np.ndarray,
@@ -191,13 +212,16 @@ def _grow(
     sizes: np.ndarray,
     row_scratch: np.ndarray,
 ) -> int:
-    """Fill the node arrays, level by level, and return the number of nodes."""
+    """Fill the node arrays, level by level, and return the number of nodes.
+
+    `large_cuts` holds the feature and left size of each large node, in the order of meeting them.
+    """
     feature, left, start, stop = node_integers
     threshold, leaf_errors, tree_errors = node_floats
     n_features, n_rows = columns.shape
     whole, goes_left = class_weights[0], row_scratch[0]
     stop[0] = n_rows
-    node, n_nodes = 0, 1
+    node, n_nodes, n_large = 0, 1, 0
     while node < n_nodes:
         first, last = start[node], stop[node]
         for label in range(len(whole)):
@@ -210,22 +234,27 @@ def _grow(
             largest = max(largest, whole[labels[row]])
         leaf_errors[node] = total - largest
 
-        chosen = LEAF
-        if total - largest >= EPSILON and total >= 2 * min_leaf - EPSILON:
-            min_side = 0.1 * total / len(whole)
-            min_side = (
-                min_leaf if min_side < min_leaf + EPSILON else min(min_side, 25.0)
-            ) - EPSILON
+        chosen, size = LEAF, 0
+        share = 0.1 * total / len(whole)
+        is_large = share >= widest_min_leaf + EPSILON
+        if is_large and large_cuts[0, n_large] != UNKNOWN:
+            chosen, size = large_cuts[0, n_large], large_cuts[1, n_large]
+        elif total - largest >= EPSILON and total >= 2 * min_leaf - EPSILON:
+            min_side = (min_leaf if share < min_leaf + EPSILON else min(share, 25.0)) - EPSILON
             for f in range(n_features):
                 merits[0, f], merits[1, f], sizes[f] = _best_cut(
                     columns[f], order[f][first:last], resolution[f],
                     labels, weights, class_weights, total, min_side, table,
                 )  # fmt: skip
             chosen = _choose_feature(merits[0], merits[1])
+            size = sizes[chosen]
+        if is_large:
+            large_cuts[0, n_large], large_cuts[1, n_large] = chosen, size
+            n_large += 1
         feature[node] = chosen
 
         if chosen != LEAF:
-            cut, values, rows = first + sizes[chosen], columns[chosen], order[chosen]
+            cut, values, rows = first + size, columns[chosen], order[chosen]
             threshold[node] = _threshold(
                 sorted_columns[chosen], values[rows[cut - 1]], values[rows[cut]],
                 resolution[chosen] / 10,

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from imbench.methods.c45.classifier import check_parameters
-from imbench.methods.c45.growing import grow, prepare
+from imbench.methods.c45.growing import grow_each, prepare
 from imbench.methods.c45.pruning import prune
 
 PARAMETERS = {"confidence", "min_samples_leaf"}
@@ -21,6 +21,6 @@ def predict_grid(
     except ValueError:
         return None
     training = prepare(X_train, y_train, np.ones(len(y_train)), n_classes=2)
-    grown = {size: grow(training, size) for size in {s["min_samples_leaf"] for s in settings}}
+    grown = grow_each(training, {setting["min_samples_leaf"] for setting in settings})
     pruned = (prune(grown[s["min_samples_leaf"]], training, s["confidence"]) for s in settings)
     return np.array([tree.predict(X_test) for tree in pruned])

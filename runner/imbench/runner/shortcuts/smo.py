@@ -45,6 +45,13 @@ class Kernel(NamedTuple):
     owner_of: np.ndarray  # per slot; one more entry holds the slot that was filled last
 
 
+class Solution(NamedTuple):
+    coefficients: np.ndarray
+    offset: float
+    # The most weight that a step's two rows held together. Costs above it played no part.
+    reach: float
+
+
 def aligned(height: int, width: int, dtype: type = np.float64) -> np.ndarray:
     """An empty matrix, widened so that each row starts a cache line: vectors then load whole."""
     width += -width % 16
@@ -54,10 +61,8 @@ def aligned(height: int, width: int, dtype: type = np.float64) -> np.ndarray:
     return memory[start : start + size].view(dtype).reshape(height, width)
 
 
-def solve(
-    kernel: Kernel, signs: np.ndarray, costs: np.ndarray, tol: float
-) -> tuple[np.ndarray, float]:
-    """The coefficients and the offset. Rows of sign +1 come first, as in SVC."""
+def solve(kernel: Kernel, signs: np.ndarray, costs: np.ndarray, tol: float) -> Solution:
+    """Rows of sign +1 come first, as in SVC."""
     n_rows = len(signs)
     # One column per row, in working order: shrinking moves settled rows to the end.
     state = aligned(6, n_rows)
@@ -67,7 +72,7 @@ def solve(
     floor[:], ceiling[:] = np.minimum(signs * costs, 0), np.maximum(signs * costs, 0)
     rise_bar[:], fall_bar[:] = np.where(signs > 0, 0, np.inf), np.where(signs < 0, 0, np.inf)
     order = np.arange(n_rows, dtype=np.uint32)
-    _optimise(
+    reach = _optimise(
         kernel,
         state,
         order,
@@ -86,7 +91,7 @@ def solve(
         offset = (residual[rise_bar == 0].max() + residual[fall_bar == 0].min()) / 2
     coefficients = np.empty(n_rows)
     coefficients[order] = coefficient
-    return coefficients, float(offset)
+    return Solution(coefficients, float(offset), reach)
 
 
 @intrinsic
@@ -371,8 +376,9 @@ def _optimise(
     ranks: np.ndarray,
     packed: np.ndarray,
     packed_at: np.ndarray,
-) -> None:
-    """Step until no residual that may rise is `tol` above one that may fall."""
+) -> float:
+    """Step until no residual that may rise is `tol` above one that may fall. Returns the reach."""
+    reach = 0.0
     n_rows = n_active = len(order)
     steps_to_shrink = min(n_rows, SHRINK_EVERY)
     reordered = reopened = False
@@ -394,6 +400,8 @@ def _optimise(
             full_j = kernel.rows[_slot(kernel, np.int64(order[j]), index_i)]
             row_j = packed[_pack(full_j, active, j, packed, packed_at) :] if reordered else full_j
             new_i, new_j = _step(state, i, j, row_i[j])
+            before = abs(state[COEFFICIENT, i]) + abs(state[COEFFICIENT, j])
+            reach = max(reach, before, abs(new_i) + abs(new_j))
             step_i = _move(state, i, new_i, full_i, from_bounded)
             step_j = _move(state, j, new_j, full_j, from_bounded)
             i, top = _update_and_pick_riser(state, n_active, row_i, step_i, row_j, step_j, ranks)
@@ -402,7 +410,7 @@ def _optimise(
         if steps_to_shrink:
             # The active rows are solved: see whether all are.
             if n_active == n_rows:
-                return
+                return reach
             _restore(kernel, state, order, n_active, signs, from_bounded)
             n_active, steps_to_shrink = n_rows, 1
             continue

@@ -112,8 +112,19 @@ class _Problem:
             np.full(len(self.rows) + 1, smo.NO_ROW),
         )
         signs = 1.0 - 2 * self.y
-        fits = [smo.solve(kernel, signs, self._costs(each), each["tol"]) for each in settings]
-        return np.array([fit[0] for fit in fits]), np.array([fit[1] for fit in fits])
+        fits = []
+        unbounded: dict[float, smo.Solution] = {}  # by tolerance: fits that no cost held back
+        for setting in settings:
+            costs, tol = self._costs(setting), setting["tol"]
+            # Unequal costs take other branches, which may round differently.
+            cost = costs[0] if costs[0] == costs[-1] else 0.0
+            fit = unbounded.get(tol)
+            if fit is None or fit.reach >= cost:
+                fit = smo.solve(kernel, signs, costs, tol)
+                if fit.reach < cost:
+                    unbounded[tol] = fit
+            fits.append(fit)
+        return np.array([fit.coefficients for fit in fits]), np.array([fit.offset for fit in fits])
 
     def _costs(self, setting: dict[str, Any]) -> np.ndarray:
         weights = np.ones(2)
