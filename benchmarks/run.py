@@ -18,7 +18,7 @@ from pathlib import Path
 import psutil
 from measure import Comparison
 
-from imbench.runner.supervisor import ONE_THREAD
+from imbench.runner.launching import ONE_THREAD
 
 HERE = Path(__file__).parent
 THREADS = {name: one for name, one in ONE_THREAD.items() if name != "LOKY_MAX_CPU_COUNT"}

@@ -83,19 +83,22 @@ def _run(arguments: list[str]) -> int:
     parser.add_argument("--show", action="store_true", help="print the config, and run nothing")
     options = parser.parse_intermixed_args(arguments)
 
-    from imbench.runner.experiment import load_experiment
+    from imbench.runner.launching import worker_on_standby
 
-    experiment, settings = load_experiment(options.overrides, UserFolder(options.config_dir))
-    if options.show:
-        import yaml
+    with worker_on_standby():
+        from imbench.runner.experiment import load_experiment
 
-        print(yaml.safe_dump(experiment.config, sort_keys=False, allow_unicode=True), end="")
-        return 0
+        experiment, settings = load_experiment(options.overrides, UserFolder(options.config_dir))
+        if options.show:
+            import yaml
 
-    from imbench.runner.run import run_experiment
+            print(yaml.safe_dump(experiment.config, sort_keys=False, allow_unicode=True), end="")
+            return 0
 
-    console = _console()
-    failures = run_experiment(experiment, settings, console)
+        from imbench.runner.run import run_experiment
+
+        console = _console()
+        failures = run_experiment(experiment, settings, console)
     _summarise(settings.out, console)
     return _exit_code(failures)
 

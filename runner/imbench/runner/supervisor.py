@@ -6,8 +6,6 @@ gives up all of them when one worker dies.
 
 import contextlib
 import math
-import multiprocessing
-import os
 import signal
 import threading
 import time
@@ -16,29 +14,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import psutil
-from joblib.externals.loky.backend import get_context
 
 from imbench.datasets.dataset import Dataset
 from imbench.runner.cells import Result, Task
+from imbench.runner.launching import launch
 from imbench.runner.preflight import Check
-from imbench.runner.worker import serve
 
-ONE_THREAD = dict.fromkeys(
-    (
-        "OMP_NUM_THREADS",
-        "OPENBLAS_NUM_THREADS",
-        "MKL_NUM_THREADS",
-        "BLIS_NUM_THREADS",
-        "VECLIB_MAXIMUM_THREADS",
-        "NUMBA_NUM_THREADS",
-        "LOKY_MAX_CPU_COUNT",
-    ),
-    "1",
-)
 START_UP_SECONDS = 300
 POLL_SECONDS = 0.1
 RESERVED_MEMORY_SHARE = 0.05
-_starting = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -113,12 +97,7 @@ class Supervisor:
             raise self._death() from None
 
     def _start(self) -> None:
-        context = get_context("loky")
-        self._connection, theirs = context.Pipe()
-        self._process = context.Process(target=serve, args=(theirs, os.getpid()), env=ONE_THREAD)
-        with _starting, _may_have_children(), _interrupts_blocked():
-            self._process.start()
-        theirs.close()
+        self._process, self._connection = launch()
         self._watched = psutil.Process(self._process.pid)
         self._data_hash = None
 
@@ -163,34 +142,3 @@ class Supervisor:
                         process.kill()
             self._process.join(5)
             self._process = None
-
-
-@contextlib.contextmanager
-def _may_have_children() -> Iterator[None]:
-    """Dask's workers are daemons, which multiprocessing forbids to start processes."""
-    current = multiprocessing.current_process()
-    was_daemon, current.daemon = current.daemon, False
-    try:
-        yield
-    finally:
-        current.daemon = was_daemon
-
-
-@contextlib.contextmanager
-def _interrupts_blocked() -> Iterator[None]:
-    """A child inherits the mask, so Ctrl-C during its imports prints no traceback."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    # Starting either tracker unblocks the signal, so they go first.
-    from multiprocessing import resource_tracker
-
-    from joblib.externals.loky.backend import resource_tracker as loky_tracker
-
-    resource_tracker.ensure_running()
-    loky_tracker.ensure_running()
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -9,14 +9,17 @@ import signal
 import sys
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from imbench.runner import user_code
-from imbench.runner.cells import Task
-from imbench.runner.components import Component
 from imbench.runner.errors import UsageError
-from imbench.runner.preflight import Check
+
+if TYPE_CHECKING:
+    from imbench.runner.cells import Task
+    from imbench.runner.components import Component
+    from imbench.runner.preflight import Check
 
 _PR_SET_PDEATHSIG = 1
 
@@ -45,7 +48,7 @@ def serve(connection: Connection, parent_pid: int) -> None:
                 connection.send(message)
 
 
-def _first_refusal(checks: list[Check]) -> UsageError | None:
+def _first_refusal(checks: list["Check"]) -> UsageError | None:
     try:
         for check in checks:
             check()
@@ -65,7 +68,7 @@ def _tie_life_to(parent_pid: int) -> None:
             Path("/proc/self/oom_score_adj").write_text("1000")
 
 
-def _prepare(task: Task, warmed: set[str]) -> None:
+def _prepare(task: "Task", warmed: set[str]) -> None:
     """Import and compile before the clock starts, so that neither counts as a method's time."""
     for component in (task.method, *task.classifiers.values()):
         user_code.install(component.code.user_modules)
@@ -76,7 +79,7 @@ def _prepare(task: Task, warmed: set[str]) -> None:
                 _warm_up(component)
 
 
-def _warm_up(component: Component) -> None:
+def _warm_up(component: "Component") -> None:
     from imbench.runner.estimators import build
     from imbench.runner.shortcuts.lookup import predict_grid, predict_with_scores
     from imbench.runner.training import observed
