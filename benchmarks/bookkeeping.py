@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from measure import Comparison, timed
 
-from imbench.reports.metrics import Outcome
+from imbench.results.metrics import Outcome
 from imbench.runner.cells import Result
 from imbench.runner.collection import prediction_table, reported_results, score_table
 from imbench.runner.experiment import load_experiment

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from measure import Comparison, timed
 
-from imbench.datasets import catalogue, from_table, load, read_table
+from imbench.datasets import from_table, load, read_table
+from imbench.datasets.catalogue import index as catalogue
 
 
 def mixed_table(n_rows: int) -> pd.DataFrame:

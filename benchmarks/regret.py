@@ -12,7 +12,7 @@ import pandas as pd
 from rich.console import Console
 
 from imbench.datasets import from_arrays
-from imbench.reports.statistics import wilcoxon
+from imbench.reports.analysis.statistics import wilcoxon
 from imbench.runner.collection import prediction_table, reported_results, score_table
 from imbench.runner.comparing.recommendation import recommend
 from imbench.runner.execution import execute

@@ -9,8 +9,8 @@ import pandas as pd
 from measure import Comparison, timed
 
 from imbench.reports import draw, read_results, write_results
-from imbench.reports.folder.results import CELL, COUNTS, TIMINGS
-from imbench.reports.metrics import METRICS
+from imbench.results.folder import CELL, COUNTS, TIMINGS
+from imbench.results.metrics import METRICS
 
 SEEDS = FOLDS = range(5)
 

@@ -6,7 +6,7 @@ abalone:
   positive: female
   hash: 'a3f2394c2209fbd0'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: abalone/abalone.data.txt
     positive: [F]
     target: sex

@@ -6,7 +6,7 @@ abalone_17_vs_7_10:
   positive: 17 rings, against 7 to 10
   hash: '5471a750975b2fe2'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: abalone/abalone.data.txt
     positive: [17]
     negative: [7, 8, 9, 10]

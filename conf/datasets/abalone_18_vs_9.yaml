@@ -6,7 +6,7 @@ abalone_18_vs_9:
   positive: 18 rings, against 9
   hash: '5858eb27d6b4d2c0'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: abalone/abalone.data.txt
     positive: [18]
     negative: [9]

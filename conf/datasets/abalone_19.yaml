@@ -6,7 +6,7 @@ abalone_19:
   positive: 19 rings
   hash: '2ad6adcf8fc0c43c'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: abalone/abalone.data.txt
     positive: [19]
     columns: [sex, length, diameter, height, whole_weight, shucked_weight, viscera_weight, shell_weight,

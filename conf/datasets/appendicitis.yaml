@@ -6,6 +6,6 @@ appendicitis:
   positive: class 1, the smaller
   hash: '05c2274d1c5dba0d'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: appendicitis/appendicitis.dat
     positive: [1]

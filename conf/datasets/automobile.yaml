@@ -6,6 +6,6 @@ automobile:
   positive: safer than its price suggests (rating below 0)
   hash: 'f0ad7a86a503fa6f'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: automobile/automobile.dat
     positive: [-2, -1]

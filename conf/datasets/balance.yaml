@@ -6,6 +6,6 @@ balance:
   positive: balanced
   hash: 'd40b8925abbccb64'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: balance/balance.dat
     positive: [B]

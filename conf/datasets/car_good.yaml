@@ -6,6 +6,6 @@ car_good:
   positive: good
   hash: '2649f0d107b9730c'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: car/car.dat
     positive: [good]

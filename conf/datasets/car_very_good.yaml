@@ -6,6 +6,6 @@ car_very_good:
   positive: very good
   hash: 'ca65830916167e0e'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: car/car.dat
     positive: [vgood]

@@ -6,7 +6,7 @@ chess_0_1_vs_draw:
   positive: won in at most one move, against drawn
   hash: 'c009c244128ef7a5'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: kr-vs-k/kr-vs-k.dat
     positive: [zero, one]
     negative: [draw]

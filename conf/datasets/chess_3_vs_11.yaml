@@ -6,7 +6,7 @@ chess_3_vs_11:
   positive: won in three moves, against eleven
   hash: '9c771c2a5967cb1c'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: kr-vs-k/kr-vs-k.dat
     positive: [three]
     negative: [eleven]

@@ -6,6 +6,6 @@ cleveland:
   positive: disease of grade 3 or 4
   hash: 'e40f356aa772f8c4'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: cleveland/cleveland.dat
     positive: [3, 4]

@@ -6,7 +6,7 @@ cm1:
   positive: module with defects
   hash: 'f2a29ed8dac4f204'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: cm1/cm1.arff.txt
     positive: ['true']
     skip_rows: 2

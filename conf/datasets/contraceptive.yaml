@@ -6,6 +6,6 @@ contraceptive:
   positive: long-term method
   hash: '623acc42144238e8'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: contraceptive/contraceptive.dat
     positive: [2]

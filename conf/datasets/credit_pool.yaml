@@ -7,6 +7,6 @@ credit_pool:
   positive: the smaller class of each source
   hash: null  # each seed and each setting draws other rows
   loader:
-    _target_: imbench.datasets.credit_pool.credit_pool
+    _target_: imbench.datasets.catalogue.credit_pool.credit_pool
     n_rows: 600
     overlap: 0.4

@@ -6,6 +6,6 @@ dermatology:
   positive: class 4 (pityriasis rosea)
   hash: 'b983172533a81575'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: dermatology/dermatology.dat
     positive: [4]

@@ -7,7 +7,7 @@ ecoli:
   named_in_paper: false
   hash: 'a2d7f0c1e60c6f06'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: ecoli/ecoli.data.txt
     positive: [pp]
     separator: ' '

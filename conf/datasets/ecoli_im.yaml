@@ -6,7 +6,7 @@ ecoli_im:
   positive: im (inner membrane, no signal sequence)
   hash: 'dad8a46b7d39b0b3'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: ecoli/ecoli.data.txt
     positive: [im]
     separator: ' '

@@ -6,7 +6,7 @@ ecoli_imu:
   positive: imU (inner membrane, uncleavable signal)
   hash: '4478ec7791e59cb2'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: ecoli/ecoli.data.txt
     positive: [imU]
     separator: ' '

@@ -6,7 +6,7 @@ ecoli_om:
   positive: om (outer membrane)
   hash: 'b0ddcacd5969171d'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: ecoli/ecoli.data.txt
     positive: [om]
     separator: ' '

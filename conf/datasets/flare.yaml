@@ -6,6 +6,6 @@ flare:
   positive: Zurich class F
   hash: '832da504964ab9ce'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: flare/flare.dat
     positive: [F]

@@ -6,7 +6,7 @@ german:
   positive: bad credit risk
   hash: '2ce6d88c6ecde0d9'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: german/german.data.txt
     positive: [2]
     separator: ' '

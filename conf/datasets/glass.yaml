@@ -7,7 +7,7 @@ glass:
   named_in_paper: true
   hash: 'b4ed9360e09237cc'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: glass/glass.data.txt
     positive: [1]
     columns: [id, RI, Na, Mg, Al, Si, K, Ca, Ba, Fe, type]

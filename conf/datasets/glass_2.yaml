@@ -6,7 +6,7 @@ glass_2:
   positive: type 2 (other building windows)
   hash: '13fc4de6fd890a7b'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: glass/glass.data.txt
     positive: [2]
     columns: [id, RI, Na, Mg, Al, Si, K, Ca, Ba, Fe, type]

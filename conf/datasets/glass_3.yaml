@@ -6,7 +6,7 @@ glass_3:
   positive: type 3 (vehicle windows)
   hash: 'd38549d6a5bbf4f2'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: glass/glass.data.txt
     positive: [3]
     columns: [id, RI, Na, Mg, Al, Si, K, Ca, Ba, Fe, type]

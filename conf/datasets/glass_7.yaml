@@ -6,7 +6,7 @@ glass_7:
   positive: type 7 (headlamps)
   hash: 'f0d6161bdd787703'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: glass/glass.data.txt
     positive: [7]
     columns: [id, RI, Na, Mg, Al, Si, K, Ca, Ba, Fe, type]

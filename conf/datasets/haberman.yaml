@@ -7,6 +7,6 @@ haberman:
   named_in_paper: false
   hash: 'b928b41cbfa442fc'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: haberman/haberman.dat
     positive: [positive]

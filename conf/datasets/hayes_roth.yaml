@@ -6,6 +6,6 @@ hayes_roth:
   positive: class 3
   hash: 'efb6189de7221f9a'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: hayes-roth/hayes-roth.dat
     positive: [3]

@@ -6,7 +6,7 @@ hepatitis:
   positive: died
   hash: 'bdedac111af13d2c'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: hepatitis/hepatitis.data.txt
     positive: [1]
     target: outcome

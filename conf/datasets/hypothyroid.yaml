@@ -6,7 +6,7 @@ hypothyroid:
   positive: hypothyroid
   hash: '0eacc7df732998be'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: hypothyroid/hypothyroid.data.txt
     positive: [hypothyroid]
     target: diagnosis

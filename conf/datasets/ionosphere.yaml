@@ -6,6 +6,6 @@ ionosphere:
   positive: bad radar return
   hash: '75fd62cc08322ba8'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: ionosphere/ionosphere.dat
     positive: [b]

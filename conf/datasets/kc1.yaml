@@ -6,7 +6,7 @@ kc1:
   positive: module with defects
   hash: '32cf1f5417543711'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: kc1/kc1.arff.txt
     positive: ['true']
     skip_rows: 2

@@ -6,6 +6,6 @@ led_digit:
   positive: digit 1
   hash: '270ec3f08ef463ad'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: led7digit/led7digit.dat
     positive: [1]

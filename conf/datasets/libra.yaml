@@ -7,6 +7,6 @@ libra:
   named_in_paper: true
   hash: '1a7daac3489a383b'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: movement_libras/movement_libras.dat
     positive: [1, 2, 3]

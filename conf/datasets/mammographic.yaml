@@ -6,7 +6,7 @@ mammographic:
   positive: malignant
   hash: '03c533c103cb8a7a'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: mammographic/mammographic.dat
     positive: [1]
     drop: [BI-RADS]

@@ -6,6 +6,6 @@ nursery:
   positive: very much recommended
   hash: '3243cd2126a14803'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: nursery/nursery.dat
     positive: [very_recom]

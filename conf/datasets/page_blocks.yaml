@@ -6,6 +6,6 @@ page_blocks:
   positive: any block but text
   hash: 'a102d8132cc835e7'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: page-blocks/page-blocks.dat
     positive: [2, 3, 4, 5]

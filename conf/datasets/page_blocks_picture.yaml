@@ -6,6 +6,6 @@ page_blocks_picture:
   positive: picture
   hash: 'e3e2c3e7acc0cfa4'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: page-blocks/page-blocks.dat
     positive: [5]

@@ -6,7 +6,7 @@ pc1:
   positive: module with defects
   hash: 'd7567bf75777bdce'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: pc1/pc1.arff
     positive: ['true']
     skip_rows: 2

@@ -6,6 +6,6 @@ pima:
   positive: has diabetes
   hash: 'b920ae812b6c2e1f'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: pima/pima.dat
     positive: [positive]

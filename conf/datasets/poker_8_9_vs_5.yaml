@@ -6,6 +6,6 @@ poker_8_9_vs_5:
   positive: straight or royal flush, against flush
   hash: 'e08d27804888c924'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: poker-8-9_vs_5/poker-8-9_vs_5.dat
     positive: [positive]

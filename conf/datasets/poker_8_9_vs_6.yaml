@@ -6,6 +6,6 @@ poker_8_9_vs_6:
   positive: straight or royal flush, against full house
   hash: '27540b23b11f9d1b'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: poker-8-9_vs_6/poker-8-9_vs_6.dat
     positive: [positive]

@@ -6,6 +6,6 @@ post_operative:
   positive: sent home
   hash: '4c110781a65ba9bc'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: post-operative/post-operative.dat
     positive: [S]

@@ -6,6 +6,6 @@ red_wine_4:
   positive: quality 4
   hash: 'fc7f6dcfc3d87011'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: winequality-red-4/winequality-red-4.dat
     positive: [positive]

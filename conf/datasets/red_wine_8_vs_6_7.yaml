@@ -6,6 +6,6 @@ red_wine_8_vs_6_7:
   positive: quality 8, against 6 and 7
   hash: '5980b078a39f8a4c'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: winequality-red-8_vs_6-7/winequality-red-8_vs_6-7.dat
     positive: [positive]

@@ -6,6 +6,6 @@ saheart:
   positive: coronary heart disease
   hash: '3346753578180a0f'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: saheart/saheart.dat
     positive: [1]

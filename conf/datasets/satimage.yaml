@@ -6,7 +6,7 @@ satimage:
   positive: class 4 (damp grey soil)
   hash: 'e9d7a65f69a5f69d'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: satimage/sat.t??.txt
     positive: [4]
     separator: ' '

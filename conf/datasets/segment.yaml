@@ -7,6 +7,6 @@ segment:
   named_in_paper: true
   hash: '03bd744a0495c042'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: segment/segment.dat
     positive: [1]

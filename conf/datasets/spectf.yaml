@@ -6,6 +6,6 @@ spectf:
   positive: normal
   hash: '46acc6cf116aa036'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: spectfheart/spectfheart.dat
     positive: [0]

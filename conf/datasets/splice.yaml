@@ -7,6 +7,6 @@ splice:
   positive: exon-intron boundary
   hash: '1970b603fa0eb6c8'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: splice/splice.dat
     positive: [EI]

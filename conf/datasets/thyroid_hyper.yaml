@@ -6,6 +6,6 @@ thyroid_hyper:
   positive: hyperthyroid
   hash: '929c80f9fe3ff00b'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: newthyroid/newthyroid.dat
     positive: [2]

@@ -6,6 +6,6 @@ thyroid_hypo:
   positive: hypothyroid
   hash: '2cdd7092903a27c6'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: newthyroid/newthyroid.dat
     positive: [3]

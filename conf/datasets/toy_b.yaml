@@ -7,7 +7,7 @@ toy_b:
   positive: minority
   hash: '2d676a5871d70b50'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: toy_b.csv
     positive: [minority]
     package: imbench.datasets

@@ -7,7 +7,7 @@ vehicle:
   named_in_paper: false
   hash: '101cbeed36b9d3a5'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: vehicle/xa?.dat.txt
     positive: [van]
     separator: ' '

@@ -6,7 +6,7 @@ vehicle_bus:
   positive: bus
   hash: 'c055f5ec45af5d5d'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: vehicle/xa?.dat.txt
     positive: [bus]
     separator: ' '

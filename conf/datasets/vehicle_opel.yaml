@@ -6,7 +6,7 @@ vehicle_opel:
   positive: opel
   hash: '884b6ad109e4ae21'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: vehicle/xa?.dat.txt
     positive: [opel]
     separator: ' '

@@ -6,7 +6,7 @@ vehicle_saab:
   positive: saab
   hash: '25442d16822a7977'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: vehicle/xa?.dat.txt
     positive: [saab]
     separator: ' '

@@ -6,7 +6,7 @@ vowel:
   positive: vowel 0
   hash: 'c9fc01c8cd642141'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: vowel/vowel.dat
     positive: [0]
     group: SpeakerNumber

@@ -6,6 +6,6 @@ wdbc:
   positive: malignant
   hash: '53d9352dab90c0ed'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: wdbc/wdbc.dat
     positive: [M]

@@ -6,6 +6,6 @@ white_wine_3_9_vs_5:
   positive: quality 3 or 9, against 5
   hash: '5ed61aafc4b0dbac'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: winequality-white-3-9_vs_5/winequality-white-3-9_vs_5.dat
     positive: [positive]

@@ -6,6 +6,6 @@ white_wine_3_vs_7:
   positive: quality 3, against 7
   hash: 'dcd27792ec974f41'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: winequality-white-3_vs_7/winequality-white-3_vs_7.dat
     positive: [positive]

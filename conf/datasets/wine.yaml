@@ -7,7 +7,7 @@ wine:
   named_in_paper: true
   hash: '20de7dddec8f02e7'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: wine_data.csv
     positive: [1]
     package: sklearn

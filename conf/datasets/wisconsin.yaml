@@ -6,6 +6,6 @@ wisconsin:
   positive: malignant
   hash: 'e75cdbc0af3c0549'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: wisconsin/wisconsin.dat
     positive: [positive]

@@ -7,7 +7,7 @@ yeast:
   named_in_paper: false
   hash: 'c8e89fa5d76bf4e9'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: yeast/yeast.data.txt
     positive: [ME2]
     separator: ' '

@@ -6,7 +6,7 @@ yeast_exc:
   positive: EXC (extracellular)
   hash: '4e69185689ce4a8d'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: yeast/yeast.data.txt
     positive: [EXC]
     separator: ' '

@@ -6,7 +6,7 @@ yeast_me1:
   positive: ME1 (membrane protein, cleaved signal)
   hash: '2603cf6b803b3fba'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: yeast/yeast.data.txt
     positive: [ME1]
     separator: ' '

@@ -6,7 +6,7 @@ yeast_me3:
   positive: ME3 (membrane protein, no signal)
   hash: 'feac2560d5db20ec'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: yeast/yeast.data.txt
     positive: [ME3]
     separator: ' '

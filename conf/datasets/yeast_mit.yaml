@@ -6,7 +6,7 @@ yeast_mit:
   positive: MIT (mitochondria)
   hash: '43ee478d497cffad'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: yeast/yeast.data.txt
     positive: [MIT]
     separator: ' '

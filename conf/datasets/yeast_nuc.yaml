@@ -6,7 +6,7 @@ yeast_nuc:
   positive: NUC (nucleus)
   hash: 'd99c7b013b1a750b'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: yeast/yeast.data.txt
     positive: [NUC]
     separator: ' '

@@ -6,7 +6,7 @@ yeast_pox:
   positive: POX (peroxisome)
   hash: '3569ff9b8bcbb362'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: yeast/yeast.data.txt
     positive: [POX]
     separator: ' '

@@ -6,7 +6,7 @@ yeast_vac:
   positive: VAC (vacuole)
   hash: '9213e8ddcfed666e'
   loader:
-    _target_: imbench.datasets.bundled.read_bundled
+    _target_: imbench.datasets.catalogue.bundled.read_bundled
     files: yeast/yeast.data.txt
     positive: [VAC]
     separator: ' '

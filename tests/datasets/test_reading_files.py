@@ -9,7 +9,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from imbench.datasets import DataError, build, files, from_table, grid, read_features, read_table
+from imbench.datasets import DataError, build, from_table, read_features, read_table
+from imbench.datasets.io import files, grid
 
 N = 40
 rng = np.random.default_rng(0)

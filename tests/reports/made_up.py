@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from imbench.reports import write_results
-from imbench.reports.folder.results import CELL, COUNTS, TIMINGS
-from imbench.reports.metrics import METRICS
+from imbench.results.folder import CELL, COUNTS, TIMINGS
+from imbench.results.metrics import METRICS
 
 
 def entries(names):

@@ -11,9 +11,9 @@ from made_up import make_run, set_status, write
 from rich.console import Console
 
 from imbench.reports import ResultError, check_outputs, draw, print_summary, read_results
+from imbench.reports.analysis.run import Run
 from imbench.reports.items import Plot, Table
 from imbench.reports.outputs import make_items
-from imbench.reports.run import Run
 
 EXPERIMENTS = sorted((Path(__file__).parents[2] / "conf/experiment").glob("*.yaml"))
 AWKWARD = ["<b>x</b>", "a_b 5% R&D #1", r"$\nope{$ ~^|", "[red]*é 中", "=1+1"]

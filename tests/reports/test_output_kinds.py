@@ -3,13 +3,13 @@ import pytest
 from made_up import make_run, set_status, write
 
 from imbench.reports import ResultError, check_outputs, read_results
+from imbench.reports.analysis.run import Run
 from imbench.reports.claims import FAILS, HOLDS, UNCHECKED, check_claim
-from imbench.reports.figures.canvas import looks
 from imbench.reports.items import Plot, Table
 from imbench.reports.outputs import make_output
 from imbench.reports.prose import findings
-from imbench.reports.run import Run
-from imbench.reports.tables.formats import markdown
+from imbench.reports.render.canvas import looks
+from imbench.reports.render.formats import markdown
 
 LEVELS = {"none": 0.5, "smote": 0.7, "ours": 0.8}
 

@@ -11,8 +11,8 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from imbench.reports import ResultError, check_folder, read_results, write_results
-from imbench.reports.folder import curves
-from imbench.reports.folder.ledger import LEDGER, Ledger, checksum
+from imbench.results import curves
+from imbench.results.ledger import LEDGER, Ledger, checksum
 
 
 def contents(folder):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from imbench.datasets.catalogue import conf_dir
+from imbench.datasets.catalogue.index import conf_dir
 from imbench.reports import check_outputs
 from imbench.runner.experiment import load_experiment
 from imbench.runner.plan import load_data, make_plan

@@ -18,7 +18,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from imbench.datasets import Dataset, load
-from imbench.reports.metrics import METRICS, Outcome
+from imbench.results.metrics import METRICS, Outcome
 from imbench.runner.cells import Task
 from imbench.runner.components import Component
 from imbench.runner.evaluation import Evaluator

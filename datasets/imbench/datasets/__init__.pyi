@@ -1,11 +1,11 @@
 from .dataset import Dataset as Dataset
-from .duplicates import duplicate_groups as duplicate_groups
-from .encoder import make_encoder as make_encoder
 from .entries import build as build
 from .entries import depends_on_seed as depends_on_seed
 from .entries import load as load
 from .errors import DataError as DataError
-from .files import read_table as read_table
-from .preparing import from_arrays as from_arrays
-from .preparing import from_table as from_table
-from .preparing import read_features as read_features
+from .io.files import read_table as read_table
+from .prepare.duplicates import duplicate_groups as duplicate_groups
+from .prepare.encoder import make_encoder as make_encoder
+from .prepare.preparing import from_arrays as from_arrays
+from .prepare.preparing import from_table as from_table
+from .prepare.preparing import read_features as read_features

@@ -1,37 +1,55 @@
-"""A binary data set, and the fingerprint of its content."""
+"""A data set, and the fingerprint of its content."""
 
 import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 Kind = Literal["number", "date", "text"]
+Rows = tuple[np.ndarray, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Features and 0/1 labels, as yet neither imputed, encoded nor scaled.
+    """Features and labels, as yet neither imputed, encoded nor scaled.
 
     Attributes
     ----------
     X : DataFrame
         Number, boolean, text and date columns. Values may be missing.
     y : ndarray of int
-        1 for the positive class, 0 for the rest.
+        With two classes, 1 for the positive class and 0 for the rest. With more, each label's
+        place among the sorted labels.
     groups : ndarray of int or None
         Rows with the same number must stay on one side of a split.
     notes : tuple of str
         What was found in the data and what was done about it, in plain words.
+    classes : tuple
+        The label behind each value of ``y``. Where several labels make one class, their names
+        joined into one string.
+    folds : tuple of (train, test) or None
+        The row numbers of the splits that came with the data, such as KEEL's partitions.
+    time : ndarray of float or None
+        When each row was recorded. Such data are validated forward in time.
+    source_rows : ndarray of int or None
+        Each row's position in the table that it came from, if some rows were left out.
+    grouped_by : str or None
+        The column that gave the groups. None where they only join duplicate rows.
     """
 
     X: pd.DataFrame
     y: np.ndarray
     groups: np.ndarray | None = None
     notes: tuple[str, ...] = ()
+    classes: tuple[Any, ...] = (0, 1)
+    folds: tuple[Rows, ...] | None = None
+    time: np.ndarray | None = None
+    source_rows: np.ndarray | None = None
+    grouped_by: str | None = None
 
     @cached_property
     def content_hash(self) -> str:

@@ -8,11 +8,11 @@ from typing import Any
 
 import pandas as pd
 
-from imbench.datasets import catalogue
+from imbench.datasets.catalogue import index as catalogue
 from imbench.datasets.dataset import Dataset
 from imbench.datasets.errors import DataError
-from imbench.datasets.files import read_table
-from imbench.datasets.preparing import from_arrays, from_table
+from imbench.datasets.io.files import read_table
+from imbench.datasets.prepare.preparing import from_arrays, from_table
 from imbench.datasets.spelling import unknown
 
 _SOURCES = ("file", "openml", "loader")
@@ -45,7 +45,7 @@ def build(entry: Mapping[str, Any], *, folder: Path, seed: int) -> Dataset:
         dataset = from_table(read_table(path, sheet=sheet), **choices)
     elif source == "openml":
         # scikit-learn's data set module is slow to import, and seldom needed.
-        from imbench.datasets.openml import read_openml
+        from imbench.datasets.catalogue.openml import read_openml
 
         dataset = read_openml(entry["openml"], **choices)
     else:

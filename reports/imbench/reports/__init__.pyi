@@ -1,9 +1,7 @@
+from .analysis.statistics import corrected_resampled_t as corrected_resampled_t
+from .api import ResultError as ResultError
+from .api import Results as Results
+from .api import read_results as read_results
 from .drawing import draw as draw
-from .errors import ResultError as ResultError
-from .folder.results import Results as Results
-from .folder.results import check_folder as check_folder
-from .folder.results import read_results as read_results
-from .folder.results import write_results as write_results
 from .outputs import check_outputs as check_outputs
-from .statistics import corrected_resampled_t as corrected_resampled_t
-from .terminal import print_summary as print_summary
+from .render.terminal import print_summary as print_summary

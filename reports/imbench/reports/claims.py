@@ -10,14 +10,14 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from imbench.reports.analysis.ranking import is_best
+from imbench.reports.analysis.run import MARKS, Run, direction, sd_over_seeds
 from imbench.reports.errors import Unavailable
 from imbench.reports.items import OPTIMISTIC, Cell, Table
-from imbench.reports.metrics import METRICS
-from imbench.reports.ranking import is_best
-from imbench.reports.run import MARKS, Run, direction, sd_over_seeds
 from imbench.reports.schema import options_for
 from imbench.reports.tables.published import TOLERANCE
 from imbench.reports.wording import NO_VALUE, listing, number, with_spread
+from imbench.results.metrics import METRICS
 
 HOLDS, FAILS, UNCHECKED = "holds", "does not hold", "cannot be checked"
 

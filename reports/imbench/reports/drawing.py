@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from imbench.reports.figures.canvas import plot_files
-from imbench.reports.folder.ledger import Ledger, checksum, checksum_of, is_result_file
-from imbench.reports.folder.results import part_folder, part_names, read_manifest, read_results
+from imbench.reports.analysis.run import Run
 from imbench.reports.items import Plot, Table
 from imbench.reports.outputs import check_outputs, make_items
-from imbench.reports.page import index_page, report_page
-from imbench.reports.run import Run
-from imbench.reports.tables.formats import table_files
+from imbench.reports.render.canvas import plot_files
+from imbench.reports.render.formats import table_files
+from imbench.reports.render.page import index_page, report_page
+from imbench.results.folder import part_folder, part_names, read_manifest, read_results
+from imbench.results.ledger import Ledger, checksum, checksum_of, is_result_file
 
 
 def draw(out: str | Path, force: bool = False) -> None:

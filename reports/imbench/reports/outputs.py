@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from imbench.reports.analysis.run import Run
 from imbench.reports.claims import CLAIM_KINDS, claim_table
-from imbench.reports.errors import ResultError, Unavailable
+from imbench.reports.errors import Unavailable
 from imbench.reports.figures.curves import curve_plots
 from imbench.reports.figures.exhibits import attribute_plot, resampling_plot
 from imbench.reports.figures.gain import gain_items
@@ -15,10 +16,7 @@ from imbench.reports.figures.ranks import (
     rank_cost_items,
 )
 from imbench.reports.figures.sweep import sweep_items
-from imbench.reports.folder.results import check_name
 from imbench.reports.items import OPTIMISTIC, Item
-from imbench.reports.metrics import METRICS
-from imbench.reports.run import Run
 from imbench.reports.schema import check_spec, options_for, require_choice
 from imbench.reports.tables.options import option_tables
 from imbench.reports.tables.overview import cost_table, dataset_table, health_table
@@ -26,6 +24,9 @@ from imbench.reports.tables.protocols import protocol_tables
 from imbench.reports.tables.published import published_table
 from imbench.reports.tables.scores import score_tables
 from imbench.reports.tables.significance import statistics_items
+from imbench.results.errors import ResultError
+from imbench.results.folder import check_name
+from imbench.results.metrics import METRICS
 
 Spec = Mapping[str, Any]
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from imbench.reports import statistics
+from imbench.reports.analysis import statistics
+from imbench.reports.analysis.ranking import Ranking
+from imbench.reports.analysis.run import Run, direction
 from imbench.reports.claims import FAILS, HOLDS, UNCHECKED, check_claim
 from imbench.reports.items import OPTIMISTIC
-from imbench.reports.metrics import METRICS
-from imbench.reports.ranking import Ranking
-from imbench.reports.run import Run, direction
 from imbench.reports.tables.scores import choice_notes
 from imbench.reports.wording import capital, count, listing, number
+from imbench.results.metrics import METRICS
 
 SCALERS = {"MinMaxScaler": "scaled to [0, 1]", "StandardScaler": "standardised"}
 CITED_VERSIONS = ("imbench", "python", "scikit-learn", "imbalanced-learn")

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, Union, get_args, get_origin
 
 from imbench.datasets.spelling import unknown
-from imbench.reports.errors import ResultError
-from imbench.reports.metrics import METRICS
+from imbench.results.errors import ResultError
+from imbench.results.metrics import METRICS
 
 SELECTORS = {
     "kind": str,

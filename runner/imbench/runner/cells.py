@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from imbench.reports.metrics import Outcome
+from imbench.results.metrics import Outcome
 from imbench.runner.components import Component
 from imbench.runner.protocol import Protocol
 

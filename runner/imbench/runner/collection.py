@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from imbench.reports.folder.results import COLUMNS, COUNTS, TIMINGS
-from imbench.reports.metrics import METRICS
+from imbench.results.folder import COLUMNS, COUNTS, TIMINGS
+from imbench.results.metrics import METRICS
 from imbench.runner.cells import Cell, Result
 from imbench.runner.plan import Plan, picked_variants
 

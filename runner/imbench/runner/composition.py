@@ -10,7 +10,7 @@ from hydra.errors import HydraException, MissingConfigException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from imbench.datasets.catalogue import conf_dir
+from imbench.datasets.catalogue.index import conf_dir
 from imbench.datasets.spelling import unknown
 from imbench.runner.errors import UsageError
 from imbench.runner.user_folder import AXES, GROUPS, UserFolder, read_yaml

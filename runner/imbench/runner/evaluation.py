@@ -8,7 +8,7 @@ import numpy as np
 
 from imbench.datasets.dataset import Dataset
 from imbench.methods.notices import NotApplicableError
-from imbench.reports.metrics import Outcome
+from imbench.results.metrics import Outcome
 from imbench.runner.cells import Result, Task
 from imbench.runner.components import Component
 from imbench.runner.errors import describe

@@ -6,12 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from imbench.reports.metrics import METRICS, Outcome
+from imbench.results.metrics import METRICS, Outcome
 from imbench.runner.components import Component, Spec
 from imbench.runner.estimators import parameters_of
 from imbench.runner.training import TrainingSet
 
-LABEL_METRIC = "imbench.reports.metrics.LabelMetric"
+LABEL_METRIC = "imbench.results.metrics.LabelMetric"
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from imbench.datasets.catalogue import conf_dir
+from imbench.datasets.catalogue.index import conf_dir
 from imbench.runner.user_folder import UserFolder, read_yaml
 
 FOLDERS = {

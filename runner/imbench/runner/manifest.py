@@ -8,7 +8,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from imbench.datasets.catalogue import conf_dir
+from imbench.datasets.catalogue.index import conf_dir
 from imbench.runner.plan import Plan
 
 

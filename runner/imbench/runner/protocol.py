@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from imbench.datasets.spelling import unknown
-from imbench.reports.metrics import METRICS
+from imbench.results.metrics import METRICS
 from imbench.runner.errors import UsageError
 from imbench.runner.schema import check_keys, check_number
 

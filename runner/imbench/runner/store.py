@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from imbench.reports.metrics import Outcome
+from imbench.results.metrics import Outcome
 from imbench.runner.cells import FAILURES, Result
 from imbench.runner.errors import StoreError
 

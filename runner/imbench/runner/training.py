@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from imbench.datasets.dataset import Dataset
-from imbench.datasets.encoder import make_encoder
+from imbench.datasets.prepare.encoder import make_encoder
 from imbench.methods.notices import FallbackWarning
 from imbench.runner.components import Spec
 from imbench.runner.estimators import build

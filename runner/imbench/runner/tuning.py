@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from imbench.methods.notices import NotApplicableError
-from imbench.reports.metrics import METRICS, Outcome
+from imbench.results.metrics import METRICS, Outcome
 from imbench.runner.components import Component
 from imbench.runner.errors import describe
 from imbench.runner.estimators import build

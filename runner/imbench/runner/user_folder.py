@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from imbench.datasets.catalogue import conf_dir
+from imbench.datasets.catalogue.index import conf_dir
 from imbench.runner.errors import UsageError
 
 AXES = ("datasets", "methods", "classifiers")

@@ -12,8 +12,8 @@ import pandas as pd
 from rich.console import Console
 
 import imbench.reports
-from imbench.reports.folder.results import COUNTS
-from imbench.reports.metrics import METRICS
+from imbench.results.folder import COUNTS
+from imbench.results.metrics import METRICS
 from imbench.runner.cells import Cell, Result
 from imbench.runner.collection import PICKED, reported_results, score_table, with_pick
 from imbench.runner.components import variant_name

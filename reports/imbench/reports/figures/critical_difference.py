@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from imbench.reports import statistics
-from imbench.reports.figures import canvas
+from imbench.reports.analysis import statistics
+from imbench.reports.analysis.ranking import Ranking
 from imbench.reports.items import Plot
-from imbench.reports.ranking import Ranking
+from imbench.reports.render import canvas
 
 # In inches, which are also the units of the vertical axis.
 BAR_STEP, LABEL_STEP = 0.07, 0.18

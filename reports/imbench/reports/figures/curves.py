@@ -7,12 +7,12 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
+from imbench.reports.analysis.ranking import Ranking
+from imbench.reports.analysis.run import Run
 from imbench.reports.errors import Unavailable
-from imbench.reports.figures import canvas
-from imbench.reports.folder.curves import ALL_DATASETS, GRID, mean_over_datasets
 from imbench.reports.items import Plot
-from imbench.reports.ranking import Ranking
-from imbench.reports.run import Run
+from imbench.reports.render import canvas
+from imbench.results.curves import ALL_DATASETS, GRID, mean_over_datasets
 
 Curve = Literal["roc", "precision_recall", "reliability"]
 TEXTS = {

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from imbench.reports.analysis.run import Run
 from imbench.reports.errors import Unavailable
-from imbench.reports.figures import canvas
 from imbench.reports.items import Plot
-from imbench.reports.run import Run
+from imbench.reports.render import canvas
 from imbench.reports.wording import capital, listing
 
 ROLES: dict[str, dict[str, Any]] = {

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from imbench.reports.analysis.run import Run, direction, metric_notes
 from imbench.reports.errors import Unavailable
-from imbench.reports.figures import canvas
 from imbench.reports.items import Cell, Item, Plot, Table
-from imbench.reports.metrics import METRICS
-from imbench.reports.run import Run, direction, metric_notes
+from imbench.reports.render import canvas
 from imbench.reports.wording import count, number
+from imbench.results.metrics import METRICS
 
 # Colours stand for methods, so metrics get greys and hatches.
 FILLS = [("#3B4252", ""), ("#A3ACBD", ""), ("#FFFFFF", "//////"), ("#E3E6EC", "....")]

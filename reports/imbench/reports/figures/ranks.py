@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from imbench.reports.figures import canvas
-from imbench.reports.folder.results import TIMINGS
+from imbench.reports.analysis.ranking import Ranking, rankings
+from imbench.reports.analysis.run import Run
 from imbench.reports.items import Cell, Item, Plot, Table
-from imbench.reports.metrics import METRICS
-from imbench.reports.ranking import Ranking, rankings
-from imbench.reports.run import Run
+from imbench.reports.render import canvas
 from imbench.reports.tables.overview import imbalance_ratio, seconds
 from imbench.reports.wording import NO_VALUE, number
+from imbench.results.folder import TIMINGS
+from imbench.results.metrics import METRICS
 
 ROW_HEIGHT = 0.19
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from imbench.reports.analysis.run import AXES, Run, metric_notes, sd_over_seeds
 from imbench.reports.errors import Unavailable
-from imbench.reports.figures import canvas
 from imbench.reports.items import Cell, Item, Plot, Table
-from imbench.reports.metrics import METRICS
-from imbench.reports.run import AXES, Run, metric_notes, sd_over_seeds
+from imbench.reports.render import canvas
 from imbench.reports.wording import capital, count, with_spread
+from imbench.results.metrics import METRICS
 
 
 def sweep_items(

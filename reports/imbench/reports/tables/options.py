@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from imbench.reports.analysis.ranking import oriented_scores
+from imbench.reports.analysis.run import MARKS, Run, metric_notes
 from imbench.reports.items import Cell, Table
-from imbench.reports.metrics import METRICS
-from imbench.reports.ranking import oriented_scores
-from imbench.reports.run import MARKS, Run, metric_notes
 from imbench.reports.tables.scores import spread_note
 from imbench.reports.wording import number, with_spread
+from imbench.results.metrics import METRICS
 
 
 def option_tables(run: Run, *, metrics: list[str] | None = None) -> Iterator[Table]:

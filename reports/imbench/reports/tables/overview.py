@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from imbench.reports.analysis.run import Run
 from imbench.reports.errors import Unavailable
-from imbench.reports.folder.results import STATUSES, TIMINGS
 from imbench.reports.items import Cell, Item, Table
-from imbench.reports.metrics import METRICS
-from imbench.reports.run import Run
 from imbench.reports.tables.scores import choice_notes
 from imbench.reports.wording import count, listing, number
+from imbench.results.folder import STATUSES, TIMINGS
+from imbench.results.metrics import METRICS
 
 LONGEST_MESSAGE = 300
 

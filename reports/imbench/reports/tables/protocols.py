@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from imbench.reports.analysis.ranking import is_best, oriented_scores
+from imbench.reports.analysis.run import AXES, Run, metric_notes
 from imbench.reports.errors import Unavailable
 from imbench.reports.items import OPTIMISTIC, Cell, Table
-from imbench.reports.metrics import METRICS
-from imbench.reports.ranking import is_best, oriented_scores
-from imbench.reports.run import AXES, Run, metric_notes
 from imbench.reports.wording import NO_VALUE, count, number
+from imbench.results.metrics import METRICS
 
 
 def protocol_tables(

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from imbench.reports.analysis.run import Run, metric_notes
 from imbench.reports.errors import Unavailable
 from imbench.reports.items import Cell, Table
-from imbench.reports.metrics import METRICS
-from imbench.reports.run import Run, metric_notes
 from imbench.reports.tables.scores import spread_note
 from imbench.reports.wording import NO_VALUE, listing, number, with_spread
+from imbench.results.metrics import METRICS
 
 TOLERANCE = 0.03
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from imbench.reports.analysis.ranking import Ranking, is_best, oriented_scores
+from imbench.reports.analysis.run import Run, metric_notes
 from imbench.reports.items import Cell, Table
-from imbench.reports.metrics import METRICS
-from imbench.reports.ranking import Ranking, is_best, oriented_scores
-from imbench.reports.run import Run, metric_notes
 from imbench.reports.wording import count, listing, number, with_spread
+from imbench.results.metrics import METRICS
 
 
 def score_tables(run: Run, *, metric: str | None = None) -> Iterator[Table]:

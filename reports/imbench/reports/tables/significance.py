@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from imbench.reports import statistics
+from imbench.reports.analysis import statistics
+from imbench.reports.analysis.ranking import Ranking, rankings
+from imbench.reports.analysis.run import Run
 from imbench.reports.figures.critical_difference import critical_difference_plot
 from imbench.reports.items import Cell, Item, Table
-from imbench.reports.ranking import Ranking, rankings
-from imbench.reports.run import Run
 from imbench.reports.wording import NO_VALUE, count, number, p_value
 
 # Below this the chi-squared approximation in Friedman's test says little.

@@ -14,8 +14,8 @@ from rich.console import Console
 
 import imbench.reports
 from imbench.datasets.dataset import Dataset
-from imbench.datasets.files import read_table
-from imbench.datasets.preparing import from_arrays, from_table
+from imbench.datasets.io.files import read_table
+from imbench.datasets.prepare.preparing import from_arrays, from_table
 from imbench.runner.cells import FAILURES
 from imbench.runner.collection import prediction_table, reported_results, score_table
 from imbench.runner.comparing.recommendation import Recommendation, recommend

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from imbench.reports.metrics import METRICS
-from imbench.reports.run import direction
-from imbench.reports.statistics import MeanDifference
+from imbench.reports.analysis.run import direction
+from imbench.reports.analysis.statistics import MeanDifference
+from imbench.results.metrics import METRICS
 from imbench.runner.cells import FAILURES
 from imbench.runner.comparing.selection import Selection, select
 from imbench.runner.errors import UsageError

@@ -8,8 +8,8 @@ import pandas as pd
 from imblearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from imbench.datasets.encoder import make_encoder
-from imbench.datasets.preparing import read_features
+from imbench.datasets.prepare.encoder import make_encoder
+from imbench.datasets.prepare.preparing import read_features
 from imbench.runner.components import Spec
 from imbench.runner.estimators import build, seeded
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from imbench.reports.statistics import MeanDifference, corrected_resampled_t
+from imbench.reports.analysis.statistics import MeanDifference, corrected_resampled_t
 
 CHANCE_AUC = 0.5
 # Five folds give the test little power: at the 5% level it would pass options that are far worse.

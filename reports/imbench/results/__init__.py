@@ -1,0 +1,1 @@
+"""What a run produces: predictions, metrics, the manifest and the result folder."""

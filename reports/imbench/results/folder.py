@@ -1,0 +1,200 @@
+"""Write a run's results to a folder, and read them back."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from imbench.datasets.validation import validate
+from imbench.results import curves
+from imbench.results.config import Config
+from imbench.results.csv_text import read_csv, to_csv
+from imbench.results.errors import ResultError
+from imbench.results.ledger import (
+    PIPELINE,
+    PLAIN_NAME,
+    SUBFOLDERS,
+    TOP_FILES,
+    Ledger,
+    checksum,
+    checksum_of,
+    is_result_file,
+)
+from imbench.results.manifest import FORMAT, Manifest
+from imbench.results.migration import from_format_1
+
+CELL = ["dataset", "method", "classifier", "seed", "fold"]
+STATUSES = ["ok", "unchanged", "fallback", "skipped", "failed", "timeout"]
+COUNTS = [
+    f"{rows}_{side}"
+    for rows in ("train", "resampled", "test")
+    for side in ("positives", "negatives")
+]
+TIMINGS = ["resample_seconds", "tune_seconds", "fit_seconds", "predict_seconds"]
+# Written only where some cell has one: a multi-class cell's confusion matrix, as JSON by
+# [true class][predicted class], and the run from which a cell was reused or merged.
+OPTIONAL = ["confusion", "origin"]
+_TEXT = ["dataset", "method", "classifier", "status", "message", "params", *OPTIONAL]
+
+
+def score_columns(config: Config) -> list[str]:
+    return [*CELL, "status", "message", *config.metric_names, "params", *COUNTS, *TIMINGS]
+
+
+@dataclass(frozen=True)
+class Results:
+    """What a result folder holds. ``edited`` names files that differ from what the run wrote."""
+
+    folder: Path | None
+    manifest: Manifest
+    scores: pd.DataFrame
+    parts: dict[str, "Results"] = field(default_factory=dict)
+    exhibits: dict[str, pd.DataFrame] = field(default_factory=dict)
+    curves: pd.DataFrame | None = None
+    edited: tuple[str, ...] = ()
+
+
+def check_folder(out: str | Path, pipeline: bool = False) -> None:
+    """Refuse a folder that cannot be written, or where a run would overwrite others' files."""
+    out = Path(out)
+    existing = next(path for path in (out, *out.absolute().parents) if os.path.lexists(path))
+    if not existing.is_dir():
+        raise ResultError(f"{existing} is not a folder. Choose another result folder.")
+    if not os.access(existing, os.W_OK | os.X_OK):
+        raise ResultError(f"{existing} is not writable. Choose another result folder.")
+    Ledger(out).refuse_foreign([*TOP_FILES, PIPELINE] if pipeline else TOP_FILES)
+
+
+def check_name(what: str, name: str) -> None:
+    """Outputs, exhibits and parts are stored under their names."""
+    if not PLAIN_NAME.fullmatch(str(name)) or (what == "part" and name in TOP_FILES + SUBFOLDERS):
+        raise ResultError(
+            f"The {what} {name!r} cannot be stored under that name. "
+            "Choose another, of letters, digits, '_', '-' and '.'."
+        )
+
+
+def write_results(
+    out: str | Path,
+    manifest: Manifest,
+    scores: pd.DataFrame,
+    predictions: pd.DataFrame,
+    exhibits: Mapping[str, pd.DataFrame],
+    pipeline: str | None = None,
+) -> None:
+    """Store a run, after its parts. The manifest gains ``format`` and ``checksums``.
+
+    ``pipeline`` is the source of a recommended pipeline, stored as pipeline.py.
+    """
+    out = Path(out)
+    scores = scores.reindex(columns=score_columns(manifest.config)) if scores.empty else scores
+    whole_numbers = {name: "Int64" for name in COUNTS if name in scores}
+    files = {"scores.csv": to_csv(scores.astype(whole_numbers))}
+    if not predictions.empty:
+        files["curves.csv"] = to_csv(curves.pack(curves.summarise(predictions)))
+    for name, exhibit in exhibits.items():
+        check_name("exhibit", name)
+        files[f"exhibits/{name}.csv"] = to_csv(exhibit)
+
+    checksums: dict[str, str | None] = {name: checksum(data) for name, data in files.items()}
+    for part in part_names(manifest):
+        checksums[f"{part}/manifest.json"] = checksum_of(out / part / "manifest.json")
+    stored = manifest.but(format=FORMAT, checksums=checksums).model_dump()
+    files["manifest.json"] = f"{json.dumps(stored, indent=1)}\n".encode()
+    if not predictions.empty:
+        files["predictions.parquet"] = predictions.to_parquet(index=False)
+    if pipeline is not None:
+        files[PIPELINE] = pipeline.encode()
+    Ledger(out).replace("results", files)
+
+
+def read_manifest(out: Path) -> Manifest:
+    """The manifest of a finished run, in a format that this version knows."""
+    path = out / "manifest.json"
+    if Ledger(out).is_unfinished("results"):
+        raise ResultError(
+            f"A run stopped while it was writing {out}. Repeat its command to finish the folder."
+        )
+    if not path.is_file():
+        raise ResultError(f"{out} is not a result folder: it has no manifest.json.")
+    try:
+        manifest = json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise ResultError(f"Cannot read {path}: {error}. Repeat the run.") from error
+    version = manifest.get("format") if isinstance(manifest, dict) else None
+    if isinstance(version, int) and version > FORMAT:
+        raise ResultError(
+            f"{out} has result format {version}, and this imbench reads up to {FORMAT}. "
+            "Upgrade imbench."
+        )
+    try:
+        if version not in (1, FORMAT):
+            raise ResultError("it has no format")
+        read = validate(
+            Manifest, from_format_1(manifest) if version == 1 else manifest, ResultError
+        )
+        if read.config.protocol.metric not in read.config.metric_names:
+            raise ResultError("its metric is unknown")
+    except (ResultError, KeyError, TypeError, AttributeError) as error:
+        raise ResultError(f"{path} is damaged, or is not an imbench manifest: {error}.") from None
+    return read
+
+
+def part_names(manifest: Manifest) -> list[str]:
+    names = list(manifest.config.parts)
+    for name in names:
+        check_name("part", name)
+    return names
+
+
+def part_folder(out: Path, part: str) -> Path:
+    if (out / part).is_symlink():
+        raise ResultError(f"{out / part} is a link. A part must lie inside its result folder.")
+    return out / part
+
+
+def read_results(out: str | Path) -> Results:
+    """Read a result folder and its parts. Only JSON and CSV files are opened."""
+    out = Path(out)
+    manifest = read_manifest(out)
+    parts = {part: read_results(part_folder(out, part)) for part in part_names(manifest)}
+    stored = [name for name in manifest.checksums if is_result_file(name)]
+    present = [name for name in stored if (out / name).is_file()]
+    edited = [
+        name
+        for name in (*present, *(f"{part}/manifest.json" for part in parts))
+        if checksum_of(out / name) != manifest.checksums.get(name)
+    ]
+    edited += [f"{name}/{file}" for name, part in parts.items() for file in part.edited]
+    path = out / "scores.csv"
+    try:
+        scores = _checked(read_csv(path, _TEXT), manifest.config)
+        exhibits, curve_table = {}, None
+        for path in (out / name for name in present):
+            if path.parent == out / "exhibits":
+                exhibits[path.stem] = read_csv(path, ["panel", "role"])
+            elif path.name == "curves.csv":
+                curve_table = curves.unpack(read_csv(path, [*curves.KEYS, *curves.SERIES]))
+    except (OSError, ValueError, KeyError) as error:
+        cause = error.strerror if isinstance(error, OSError) else str(error).strip()
+        raise ResultError(f"Cannot use {path}: {cause}. Restore it, or repeat the run.") from error
+    return Results(out, manifest, scores, parts, exhibits, curve_table, tuple(edited))
+
+
+def _checked(scores: pd.DataFrame, config: Config) -> pd.DataFrame:
+    missing = [name for name in score_columns(config) if name not in scores]
+    if missing:
+        raise ValueError(f"it has no column {missing[0]!r}")
+    known = dict(
+        zip(curves.KEYS, (config.datasets, config.methods, config.classifiers), strict=True)
+    )
+    for column, names in {**known, "status": STATUSES}.items():
+        strangers = scores.loc[~scores[column].isin(list(names)), column]
+        if len(strangers):
+            raise ValueError(f"its {column} {strangers.iloc[0]!r} is not part of this run")
+    if scores.duplicated(CELL).any():
+        raise ValueError("it holds a cell twice")
+    return scores.astype(dict.fromkeys([*config.metric_names, *TIMINGS], float))
