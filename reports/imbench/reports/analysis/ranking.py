@@ -6,16 +6,15 @@ import numpy as np
 import pandas as pd
 
 from imbench.reports.analysis import statistics
-from imbench.reports.analysis.run import Run, direction
+from imbench.reports.analysis.run import Run
 from imbench.reports.errors import Unavailable
 from imbench.reports.wording import count, listing
-from imbench.results.metrics import METRICS
 
 
 def oriented_scores(run: Run, metric: str) -> np.ndarray:
     """Means as [data set, contender, context], higher better; -inf if a fold has no score."""
     summary = run.summary(metric)
-    return np.where(summary.complete, direction(metric) * summary.mean, -np.inf)
+    return np.where(summary.complete, run.direction(metric) * summary.mean, -np.inf)
 
 
 def is_best(oriented: np.ndarray) -> np.ndarray:
@@ -41,7 +40,7 @@ class Ranking:
         oriented = oriented_scores(run, metric)[..., 0]
         scored = np.isfinite(oriented)
         if not scored.any():
-            raise Unavailable(f"No cell has {METRICS[metric].label} in all its folds.")
+            raise Unavailable(f"No cell has {run.metric_label(metric)} in all its folds.")
         self.used_datasets = scored.any(axis=1)
         entered = np.flatnonzero(scored.any(axis=0))
         families = np.array(run.families)[self.used_datasets]
@@ -51,14 +50,17 @@ class Ranking:
         self.order: list[int] = entered[best_first].tolist()
         self.scores = scores[:, best_first]
         self.mean_ranks = mean_ranks[best_first]
+        self.names = [run.contenders[index] for index in self.order]
         self.labels = [run.contender_labels[index] for index in self.order]
+
+    def ranks_of(self, contenders: list[str]) -> np.ndarray:
+        """The mean ranks of some contenders, by name; NaN for those that are not ranked."""
+        ranks = dict(zip(self.names, self.mean_ranks, strict=True))
+        return np.array([ranks.get(name, np.nan) for name in contenders])
 
     @property
     def by_contender(self) -> np.ndarray:
-        """Mean ranks in the run's order, NaN for those left out."""
-        ranks = np.full(len(self.run.contenders), np.nan)
-        ranks[self.order] = self.mean_ranks
-        return ranks
+        return self.ranks_of(self.run.contenders)
 
     @property
     def focus(self) -> int | None:
@@ -71,7 +73,7 @@ class Ranking:
 
     @property
     def subject(self) -> str:
-        return f"{METRICS[self.metric].label} {self.run.setting}"
+        return f"{self.run.metric_label(self.metric)} {self.run.setting}"
 
     @property
     def pairs(self) -> int:

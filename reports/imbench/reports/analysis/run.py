@@ -1,5 +1,7 @@
 """A run's scores as arrays over its grid, with the labels and marks that outputs show."""
 
+import itertools
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,12 +10,24 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from imbench.datasets.description import Entry
+from imbench.reports.analysis.pipelines import (
+    PipelineChoice,
+    PipelineEntry,
+    is_named,
+    pairs_that_ran,
+    pipeline_name,
+)
 from imbench.reports.errors import Unavailable
+from imbench.reports.schema import Selection
 from imbench.reports.wording import count, listing
+from imbench.results.config import Config
 from imbench.results.folder import Results
-from imbench.results.metrics import METRICS
+from imbench.results.manifest import DataFacts, Manifest
 
-AXES = ("dataset", "method", "classifier")
+GRID_AXES = ("dataset", "method", "classifier")
+# Pipelines are all compared with each other, so their context axis has a single entry.
+CONTEXT_AXES = {"method": "classifier", "classifier": "method", "pipeline": "scope"}
 
 
 class Mark(NamedTuple):
@@ -47,45 +61,83 @@ class Run:
     """A run, or a selection from its grid.
 
     The *contenders* are what is compared, methods as a rule, and the *contexts* are what they are
-    compared under, classifiers as a rule. With a single method the two swap.
+    compared under, classifiers as a rule. With a single method the two swap. Across pipelines, each
+    pair of method and classifier is a contender.
+
+    ``entries`` has the selected config entries of each axis, and ``cells`` has at least their rows
+    of scores.csv. ``pairs`` are the (method, classifier) pairs that are not skipped by design.
     """
 
     results: Results
     top: Results
-    entries: dict[str, dict[str, dict[str, Any]]]
+    entries: dict[str, dict[str, Any]]
     contender_axis: str
+    cells: pd.DataFrame
+    pairs: frozenset[tuple[str, str]]
 
     @classmethod
     def of(cls, results: Results, top: Results | None = None) -> "Run":
-        config = results.manifest["config"]
-        entries = {axis: dict(config.get(f"{axis}s") or {}) for axis in AXES}
-        methods, classifiers = entries["method"], entries["classifier"]
-        swap = len(methods) == 1 and (len(classifiers) > 1 or config.get("focus") in classifiers)
-        return cls(results, top or results, entries, "classifier" if swap else "method")
+        config = results.manifest.config
+        methods, classifiers = config.methods, config.classifiers
+        entries: dict[str, dict[str, Any]] = dict(
+            zip(GRID_AXES, (config.datasets, methods, classifiers), strict=True)
+        )
+        swap = len(methods) == 1 and (len(classifiers) > 1 or config.focus in classifiers)
+        cells = results.scores.astype({a: pd.CategoricalDtype(list(e)) for a, e in entries.items()})
+        pairs = pairs_that_ran(results.manifest, cells)
+        return cls(
+            results, top or results, entries, "classifier" if swap else "method", cells, pairs
+        )
 
     @property
-    def config(self) -> dict[str, Any]:
-        return self.results.manifest["config"]
+    def manifest(self) -> Manifest:
+        return self.results.manifest
+
+    @property
+    def config(self) -> Config:
+        return self.manifest.config
 
     @property
     def title(self) -> str:
-        return str(self.config.get("title") or self.config.get("name") or "Results")
+        return self.config.title or self.config.name or "Results"
 
     @property
     def recommendation(self) -> dict[str, Any] | None:
-        return self.results.manifest.get("recommendation")
+        return self.manifest.recommendation
 
     @property
     def optimistic(self) -> bool:
-        return bool(self.config["protocol"].get("optimistic"))
+        return self.config.protocol.optimistic
 
     @property
     def main_metric(self) -> str:
-        return self.config["protocol"]["metric"]
+        return self.config.protocol.metric
+
+    def metric_label(self, name: str) -> str:
+        return self.config.metric_label(self._known_metric(name))
+
+    def direction(self, name: str) -> int:
+        """The factor that makes higher better."""
+        return self.config.direction(self._known_metric(name))
+
+    def _known_metric(self, name: str) -> str:
+        if name not in self.config.metric_names:
+            raise Unavailable(f"The run has no metric {name}.")
+        return name
+
+    @property
+    def facts(self) -> dict[str, DataFacts]:
+        """What the run recorded about each selected data set."""
+        recorded = self.manifest.datasets
+        return {name: recorded[name] for name in self.datasets if name in recorded}
+
+    @property
+    def multiclass_datasets(self) -> list[str]:
+        return [name for name, facts in self.facts.items() if len(facts.classes or ()) > 2]
 
     @property
     def context_axis(self) -> str:
-        return "classifier" if self.contender_axis == "method" else "method"
+        return CONTEXT_AXES[self.contender_axis]
 
     @property
     def datasets(self) -> list[str]:
@@ -99,19 +151,32 @@ class Run:
     def contexts(self) -> list[str]:
         return list(self.entries[self.context_axis])
 
+    @cached_property
+    def own(self) -> list[int]:
+        """The places of the contenders that are the focus, a point of its sweep, or use it."""
+        focus = [self.config.focus]
+        # A method and a classifier may share a name; the focus is then the method.
+        is_method = any(is_named(*item, focus) for item in self.config.methods.items())
+        axis = "method" if is_method else "classifier"
+        names = {name for name, entry in self.entries[axis].items() if is_named(name, entry, focus)}
+        if self.contender_axis == "pipeline":
+            pipelines = enumerate(self.entries["pipeline"].values())
+            return [place for place, entry in pipelines if getattr(entry, axis) in names]
+        places = enumerate(self.contenders)
+        return [place for place, name in places if name in names and axis == self.contender_axis]
+
     @property
     def focus(self) -> int | None:
-        """The place of the experiment's own method among the contenders."""
-        name = self.config.get("focus")
-        return self.contenders.index(name) if name in self.contenders else None
+        """The place of the experiment's own contender, if there is exactly one."""
+        return self.own[0] if len(self.own) == 1 else None
 
     def label(self, axis: str, name: str) -> str:
-        return str(self.entries[axis][name].get("label") or name)
+        return self.entries[axis][name].label or name
 
     def labels(self, axis: str) -> list[str]:
         """Entries that share a label are told apart by their names."""
         labels = {name: self.label(axis, name) for name in self.entries[axis]}
-        uses = pd.Series(list(labels.values())).value_counts()
+        uses = Counter(labels.values())
         return [
             label if uses[label] == 1 else f"{label} ({name})" for name, label in labels.items()
         ]
@@ -127,20 +192,35 @@ class Run:
     @property
     def setting(self) -> str:
         """A run's single context in words, such as 'with KNN'."""
-        entry = self.entries[self.context_axis][self.contexts[0]]
-        idle = entry.get("estimator", True) is None and not entry.get("wrapper")
+        if self.contender_axis == "pipeline":
+            return "across pipelines"
+        idle = self.context_axis == "method" and self.entries["method"][self.contexts[0]].is_idle
         return "without resampling" if idle else f"with {self.context_labels[0]}"
 
     @cached_property
     def families(self) -> list[str]:
         """For each data set, its unit of evidence. The points of a sweep are one unit."""
         entries = self.entries["dataset"].items()
-        return [str(entry.get("family") or entry.get("base") or name) for name, entry in entries]
+        return [entry.family or entry.base or name for name, entry in entries]
+
+    @cached_property
+    def paired(self) -> np.ndarray:
+        """By [contender, context]: False for the pairs that are skipped by design."""
+        if self.contender_axis == "pipeline":
+            return np.ones((len(self.contenders), 1), dtype=bool)
+        methods, classifiers = self.entries["method"], self.entries["classifier"]
+        ran = np.array([(m, c) in self.pairs for m in methods for c in classifiers], dtype=bool)
+        ran = ran.reshape(len(methods), len(classifiers))
+        return ran if self.contender_axis == "method" else ran.T
+
+    @cached_property
+    def _parts(self) -> dict[str, "Run"]:
+        return {name: Run.of(part, self.top) for name, part in self.results.parts.items()}
 
     def part(self, name: str | None) -> "Run":
         if name is not None and name not in self.results.parts:
             raise Unavailable(f"The run has no part {name}.")
-        return self if name is None else Run.of(self.results.parts[name], self.top)
+        return self if name is None else self._parts[name]
 
     def with_parts(self, path: str = "") -> Iterator[tuple[str, "Run"]]:
         """This run and every run below it, each with its path."""
@@ -148,50 +228,102 @@ class Run:
         for name in self.results.parts:
             yield from self.part(name).with_parts(f"{path}/{name}".lstrip("/"))
 
-    def select(self, spec: Mapping[str, Any], whole: bool = False) -> "Run":
-        """The part of the grid that a spec names. ``whole`` demands all that it names."""
-        run = self.part(spec.get("part"))
-        where = {
-            key: values if isinstance(values, list) else [values]
-            for key, values in (spec.get("where") or {}).items()
-        }
-        entries = {}
-        for axis in AXES:
-            wanted = spec.get(f"{axis}s")
-            entries[axis] = {
+    def select(self, selection: Selection | Mapping[str, Any], whole: bool = False) -> "Run":
+        """The part of the grid that a selection names. ``whole`` demands all that it names."""
+        if not isinstance(selection, Selection):
+            selection = Selection.model_validate(selection)
+        run = self.part(selection.part)
+        lists = selection.datasets, selection.methods, selection.classifiers
+        for axis, wanted in zip(GRID_AXES, lists, strict=True):
+            kept = {
                 name: entry
                 for name, entry in run.entries[axis].items()
-                if (not wanted or name in wanted or entry.get("base") in wanted)
-                and all(v in where.get(key, [v]) for key, v in (entry.get("swept") or {}).items())
+                if (not wanted or is_named(name, entry, wanted)) and selection.admits(entry.swept)
             }
-            found = {*entries[axis], *(entry.get("base") for entry in entries[axis].values())}
+            found = {*kept, *(entry.base for entry in kept.values())}
             absent = [name for name in wanted or () if name not in found]
-            if absent and (whole or not entries[axis]):
+            if absent and (whole or not kept):
                 raise Unavailable(f"Not in this run: {listing(absent, 3)}.")
-        narrowed = replace(
-            run, entries=entries, contender_axis=spec.get("across") or run.contender_axis
-        )
-        for key, values in where.items() if whole else ():
-            absent = [value for value in values if value not in narrowed.sweep(key)[1]]
+            run = run.only(axis, list(kept))
+        for key, values in (selection.where or {}).items() if whole else ():
+            absent = [value for value in values if value not in run.sweep(key)[1]]
             if absent:
                 raise Unavailable(f"Not in this run: {key} = {listing(absent, 3)}.")
-        return narrowed
+        if selection.pipelines:
+            return run.across("pipeline")._only_pipelines(selection.pipelines, whole)
+        return run.across(selection.across or run.contender_axis)
+
+    def across(self, axis: str) -> "Run":
+        """The same cells, with methods, classifiers or pipelines as the contenders."""
+        if axis == self.contender_axis:
+            return self
+        entries = {name: self.entries[name] for name in GRID_AXES}
+        if axis != "pipeline":
+            return replace(self, entries=entries, contender_axis=axis)
+        pipelines = {
+            pipeline_name(method, classifier): self._pipeline_entry(method, classifier)
+            for classifier in entries["classifier"]
+            for method in entries["method"]
+            if (method, classifier) in self.pairs
+        }
+        scores = self.scores
+        names = scores["method"].astype(str) + "+" + scores["classifier"].astype(str)
+        cells = scores.assign(pipeline=names, scope="all")[names.isin(list(pipelines))]
+        entries |= {"pipeline": pipelines, "scope": {"all": Entry(label="All pipelines")}}
+        cells = cells.astype({"pipeline": "category", "scope": "category"})
+        return replace(self, entries=entries, contender_axis=axis, cells=cells)
+
+    def _pipeline_entry(self, method: str, classifier: str) -> PipelineEntry:
+        label = self.label("classifier", classifier)
+        if not self.entries["method"][method].is_idle:
+            label = f"{self.label('method', method)} + {label}"
+        return PipelineEntry(label=label, method=method, classifier=classifier)
+
+    def _only_pipelines(self, choices: list[PipelineChoice], whole: bool) -> "Run":
+        methods, classifiers = self.config.methods, self.config.classifiers
+        kept, absent = {}, []
+        for choice in choices:
+            matches = {
+                name: entry
+                for name, entry in self.entries["pipeline"].items()
+                if is_named(entry.method, methods[entry.method], [choice.method])
+                and is_named(entry.classifier, classifiers[entry.classifier], [choice.classifier])
+            }
+            kept |= {name: e.but(label=choice.label or e.label) for name, e in matches.items()}
+            if not matches:
+                absent.append(f"{choice.method} with {choice.classifier}")
+        if absent and (whole or not kept):
+            raise Unavailable(f"Not in this run: {listing(absent, 3)}.")
+        return replace(self, entries=self.entries | {"pipeline": kept})
 
     def only(self, axis: str, names: list[str]) -> "Run":
-        return replace(
-            self, entries=self.entries | {axis: {n: self.entries[axis][n] for n in names}}
-        )
+        if names == list(self.entries[axis]):
+            return self
+        entries = self.entries | {axis: {name: self.entries[axis][name] for name in names}}
+        if "pipeline" in entries:
+            entries["pipeline"] = {
+                name: entry
+                for name, entry in entries["pipeline"].items()
+                if entry.method in entries["method"] and entry.classifier in entries["classifier"]
+            }
+        return replace(self, entries=entries, cells=self.scores)
 
     def by_context(self) -> Iterator[tuple[str, "Run"]]:
-        """A run for each context, with the suffix that tells its files from the others'."""
+        """A run for each context, with the suffix that tells its files from the others'.
+
+        Each has only the contenders that are paired with its context.
+        """
         self.require_cells()
-        for name in self.contexts:
-            yield name if len(self.contexts) > 1 else "", self.only(self.context_axis, [name])
+        for name, paired in zip(self.contexts, self.paired.T, strict=True):
+            contenders = list(itertools.compress(self.contenders, paired))
+            if contenders:
+                context = self.only(self.context_axis, [name]).only(self.contender_axis, contenders)
+                yield name if len(self.contexts) > 1 else "", context
 
     def sweep(self, parameter: str) -> tuple[str, list[Any]]:
         """The axis on which a parameter is swept, and its value in each entry, or None."""
         for axis, entries in self.entries.items():
-            values = [(entry.get("swept") or {}).get(parameter) for entry in entries.values()]
+            values = [entry.swept.get(parameter) for entry in entries.values()]
             if any(value is not None for value in values):
                 return axis, values
         raise Unavailable(f"The run does not sweep {parameter}.")
@@ -201,6 +333,9 @@ class Run:
             raise Unavailable("The run has no cells for it.")
 
     def require_focus(self) -> int:
+        if len(self.own) > 1:
+            labels = listing((self.contender_labels[place] for place in self.own), 3)
+            raise Unavailable(f"The focus takes part as {labels}. Select one of them.")
         if self.focus is None or len(self.contenders) < 2:
             raise Unavailable("It needs the experiment's focus and something to compare it with.")
         self.require_cells()
@@ -208,10 +343,13 @@ class Run:
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        scores = self.results.scores
-        kept = [scores[axis].isin(list(names)) for axis, names in self.entries.items()]
-        scores = scores[np.logical_and.reduce(kept)]
-        return scores.astype({a: pd.CategoricalDtype(list(e)) for a, e in self.entries.items()})
+        """The selected rows of scores.csv."""
+        cells = self.cells
+        kept = [cells[axis].isin(list(names)) for axis, names in self.entries.items()]
+        scores = cells[np.logical_and.reduce(kept)]
+        return scores.assign(
+            **{axis: scores[axis].cat.set_categories(list(e)) for axis, e in self.entries.items()}
+        )
 
     @cached_property
     def folds(self) -> np.ndarray:
@@ -219,7 +357,24 @@ class Run:
         return self._array(self._by_cell(self.scores["status"]).size())
 
     def summary(self, column: str | pd.Series) -> Summary:
-        cells = self._by_cell(self.scores[column] if isinstance(column, str) else column)
+        """Summarise a metric, or any series with a value for each row of ``scores``."""
+        if not isinstance(column, str):
+            return self._summarise(column)
+        if column not in self._summaries:
+            self._summaries[column] = self._summarise(self._column(column))
+        return self._summaries[column]
+
+    @cached_property
+    def _summaries(self) -> dict[str, Summary]:
+        return {}
+
+    def _column(self, name: str) -> pd.Series:
+        """An infinite value has no mean or spread, so it counts as missing."""
+        values = self.scores[name if name in self.scores else self._known_metric(name)]
+        return values.where(np.isfinite(values))
+
+    def _summarise(self, values: pd.Series) -> Summary:
+        cells = self._by_cell(values)
         expected = np.maximum(self.folds.max(axis=(1, 2), keepdims=True), 1)
         complete = self._array(cells.count()) == expected
         return Summary(self._array(cells.mean()), self._array(cells.std()), complete)
@@ -227,7 +382,7 @@ class Run:
     def by_seed(self, column: str) -> np.ndarray:
         """Means over folds as [data set, contender, context, seed]; NaN in incomplete cells."""
         self.require_cells()
-        means = self._by_cell(self.scores[column], self.scores["seed"]).mean()
+        means = self._by_cell(self._column(column), self.scores["seed"]).mean()
         means = means.to_numpy().reshape(*self.folds.shape, -1)
         return np.where(self.summary(column).complete[..., None], means, np.nan)
 
@@ -267,11 +422,6 @@ class Run:
     def _array(self, per_cell: pd.Series) -> np.ndarray:
         shape = len(self.datasets), len(self.contenders), len(self.contexts)
         return per_cell.to_numpy().reshape(shape)
-
-
-def direction(metric: str) -> int:
-    """The factor that makes higher better."""
-    return 1 if METRICS[metric].higher_is_better else -1
 
 
 def metric_notes(*metrics: str) -> list[str]:
