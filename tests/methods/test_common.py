@@ -38,10 +38,11 @@ NAMES = [
     if inspect.isclass(member := getattr(methods, name)) and issubclass(member, BaseEstimator)
 ]
 
+MULTILABEL_CHECK = "check_classifier_on_multilabel_or_multioutput_targets"
+IN_OTHER_WORDS = "refused, but in scikit-learn's words and not imbalanced-learn's"
 # Check -> reason, by estimator or kind. An exemption that is no longer needed fails the test.
 EXEMPTIONS = {
     "sampler": {
-        "check_samplers_multiclass_ova": "one-hot targets are for three classes or more",
         "check_samplers_pandas_sparse": "sparse input is refused, as the tags say",
     },
     "two-class": {
@@ -49,12 +50,9 @@ EXEMPTIONS = {
     },
     "TunedThreshold": {
         "check_classifiers_train": "it expects predict to cut the scores at the usual threshold",
+        MULTILABEL_CHECK: IN_OTHER_WORDS,
     },
-    "classifier": {
-        "check_classifier_on_multilabel_or_multioutput_targets": (
-            "refused, but in scikit-learn's words and not imbalanced-learn's"
-        ),
-    },
+    "ClassWeighted": {MULTILABEL_CHECK: IN_OTHER_WORDS},
 }
 
 
@@ -106,13 +104,6 @@ def check_name(check):
     return check.__name__
 
 
-@pytest.fixture
-def two_class_checks(monkeypatch):
-    """imbalanced-learn's sampler checks draw three classes; give them two."""
-    monkeypatch.setattr(imblearn_checks, "sample_dataset_generator", sample)
-
-
-@pytest.mark.usefixtures("two_class_checks")
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("library", [sklearn_checks, imblearn_checks], ids=["sklearn", "imblearn"])
 @pytest.mark.parametrize("name", NAMES)

@@ -6,15 +6,15 @@ from scipy.spatial.distance import cdist
 
 from imbench.methods import CappedSMOTE
 from imbench.methods.neighbors import Tree
-from imbench.methods.sampler import BinaryUnderSampler, apportion
+from imbench.methods.sampler import UnderSampler, apportion
 
 X = np.arange(60.0).reshape(30, 2)
 y = np.repeat(["rare", "usual"], [10, 20])
 
 
-class EveryThird(BinaryUnderSampler):
-    def _select(self, X, is_minority):
-        return np.arange(0, len(X), 3)
+class EveryOther(UnderSampler):
+    def _select(self, X, majority, size):
+        return majority[::2]
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_sampling_strategy(strategy, rare_rows):
     assert sampler.sampling_strategy_ == {"rare": rare_rows - 10}
 
 
-@pytest.mark.parametrize("strategy", ["majority", 0, 1.5, None, {"usual": 25}])
+@pytest.mark.parametrize("strategy", ["majority", 0, 1.5, None, ["rare"]])
 def test_bad_sampling_strategy(strategy):
     with pytest.raises(ValueError, match="sampling_strategy"):
         CappedSMOTE(sampling_strategy=strategy).fit_resample(X, y)
@@ -59,9 +59,9 @@ def test_on_equal_counts_the_last_label_is_the_minority():
     assert list(CappedSMOTE().fit(X[:20], y[:20]).sampling_strategy_) == ["usual"]
 
 
-def test_three_labels_are_listed_with_their_counts():
-    with pytest.raises(ValueError, match=r"a \(5 rows\), b \(10 rows\), c \(15 rows\)"):
-        CappedSMOTE().fit_resample(X, np.repeat(["a", "b", "c"], [5, 10, 15]))
+def test_a_ratio_is_refused_for_three_classes():
+    with pytest.raises(ValueError, match="only for two classes, and y has 3"):
+        CappedSMOTE(sampling_strategy=0.5).fit_resample(X, np.repeat(["a", "b", "c"], [5, 10, 15]))
 
 
 @pytest.mark.parametrize(("value", "word"), [(np.nan, "NaN"), (np.inf, "infinity")])
@@ -73,9 +73,10 @@ def test_values_that_are_not_finite_are_refused(value, word):
 def test_undersampler_returns_the_rows_as_given():
     frame = pd.DataFrame({"id": 2**60 + np.arange(30), "flag": y == "rare"}, index=range(5, 35))
     target = pd.Series(y, index=frame.index, dtype="category")
-    rows, labels = EveryThird().fit_resample(frame, target)
-    pd.testing.assert_frame_equal(rows, frame.iloc[::3])
-    pd.testing.assert_series_equal(labels, target.iloc[::3])
+    rows, labels = EveryOther().fit_resample(frame, target)
+    kept = [*range(10), *range(10, 30, 2)]
+    pd.testing.assert_frame_equal(rows, frame.iloc[kept])
+    pd.testing.assert_series_equal(labels, target.iloc[kept])
 
 
 @pytest.mark.parametrize("shape", [(40, 3), (400, 3), (400, 30)], ids=["dense", "tree", "brute"])

@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from imbench.methods.compiling import kernel
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.integer]
@@ -156,7 +157,7 @@ def _plain(X: Floats) -> Floats:
     return np.require(X, np.float64, ["C", "W", "A", "E"])
 
 
-@njit(cache=True)
+@kernel()
 def _build(
     X: Floats, order: Indices, values: Floats, spans: Indices, boxes: Floats, leaves: Floats
 ) -> None:
@@ -213,7 +214,7 @@ def _build(
                 break
 
 
-@njit(cache=True)
+@kernel()
 def _least_per_node(spans: Indices, keys: Floats, weights: Floats, least: Floats) -> None:
     for node in range(len(spans) - 1, -1, -1):
         first, last = spans[node, 0], spans[node, 1]
@@ -228,7 +229,7 @@ def _least_per_node(spans: Indices, keys: Floats, weights: Floats, least: Floats
         least[node, 0], least[node, 1] = key, weight
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _scan_leaf(points: Floats, p: int, leaves: Floats, leaf: int, squares: Floats) -> None:
     """Squared distances to a leaf's rows, summed in feature order; up to four per sweep."""
     # Given LEAF_SIZE, the compiler would unroll these loops and then fail to vectorise them.
@@ -254,13 +255,13 @@ def _scan_leaf(points: Floats, p: int, leaves: Floats, leaf: int, squares: Float
             squares[i] += da * da
 
 
-@njit(cache=True)
+@kernel()
 def _fill_tile(rows: Floats, one_leaf: Floats, tile: Floats) -> None:
     for i in range(len(rows)):
         _scan_leaf(rows, i, one_leaf, 0, tile[i])
 
 
-@njit(cache=True)
+@kernel()
 def _replace_worst(
     costs: Floats, found: Indices, p: int, size: int, cost: float, key: float
 ) -> None:
@@ -277,7 +278,7 @@ def _replace_worst(
     costs[p, slot], found[p, slot] = cost, key
 
 
-@njit(cache=True)
+@kernel()
 def _sort_heap(costs: Floats, found: Indices, p: int) -> None:
     for size in range(costs.shape[1] - 1, 0, -1):
         cost, key = costs[p, size], found[p, size]
@@ -286,7 +287,7 @@ def _sort_heap(costs: Floats, found: Indices, p: int) -> None:
     costs[p, 0] = max(costs[p, 0], 0.0)  # the query's own row went in below zero
 
 
-@njit(cache=True)
+@kernel()
 def _screen(
     X: Floats,
     rows: _Rows,
@@ -320,7 +321,7 @@ def _screen(
         _sort_heap(costs, found, p)
 
 
-@njit(cache=True)
+@kernel()
 def _descend(
     tree: tuple, queries: _Queries, visits: Indices, scratch: tuple, costs: Floats, found: Indices
 ) -> int:

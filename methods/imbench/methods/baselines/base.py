@@ -8,19 +8,23 @@ import numpy as np
 from sklearn.utils import check_scalar
 
 from imbench.methods.notices import AdjustedWarning, FallbackWarning
-from imbench.methods.sampler import BinaryOverSampler
+from imbench.methods.sampler import Changes, OverSampler
 
 
-class AppendingOverSampler(BinaryOverSampler):
-    """A subclass implements ``_make_rows``, which is given at least two minority rows."""
+class AppendingOverSampler(OverSampler):
+    """An oversampler that deletes nothing.
+
+    A subclass implements ``_make_rows``. It is called once for each class that needs new rows,
+    with that class as the minority, and only if the class has at least two rows.
+    """
 
     @abstractmethod
     def _make_rows(self, X: np.ndarray, is_minority: np.ndarray, count: int) -> np.ndarray:
         """The new minority rows."""
 
-    def _resample(self, X: np.ndarray, is_minority: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _oversample(self, X: np.ndarray, is_minority: np.ndarray, size: int) -> Changes:
         n_minority = int(np.count_nonzero(is_minority))
-        count = self._rows_to_make(n_minority, len(X) - n_minority)
+        count = max(0, size - n_minority)
         if count == 0:
             made = X[:0]
         elif n_minority == 1:
@@ -28,7 +32,7 @@ class AppendingOverSampler(BinaryOverSampler):
             made = X[is_minority].repeat(count, axis=0)
         else:
             made = self._make_rows(X, is_minority, count)
-        return np.vstack([X, made]), np.append(is_minority, np.ones(len(made), dtype=bool))
+        return Changes(np.empty(0, dtype=np.intp), made)
 
     def _check_counts(self, *names: str) -> None:
         for name in names:
@@ -36,7 +40,20 @@ class AppendingOverSampler(BinaryOverSampler):
 
 
 def cap_neighbors(name: str, wanted: int, available: int) -> int:
-    """``wanted``, or with a warning as many neighbours as there are."""
+    """Limit a number of neighbours to those available, with an ``AdjustedWarning`` if it drops.
+
+    Parameters
+    ----------
+    name : str
+        The parameter's name, for the warning.
+    wanted, available : int
+        The number of neighbours asked for, and the number that the data allow.
+
+    Returns
+    -------
+    int
+        The smaller of the two.
+    """
     if wanted > available:
         message = f"Too few rows for {name}={wanted}; used {available}."
         warnings.warn(message, AdjustedWarning, stacklevel=5)

@@ -4,13 +4,14 @@ The rule is MiniSom's default one, and the tests hold the two together. MiniSom'
 would be most of the cost of SOMO.
 """
 
-import numba
 import numpy as np
+
+from imbench.methods.compiling import kernel
 
 LEARNING_RATE = 0.5
 
 
-@numba.njit(cache=True)
+@kernel()
 def train_map(nodes: np.ndarray, side: int, rows: np.ndarray, sigma: float) -> None:
     """Move the nodes of a square map, stored row by row, toward each of ``rows`` in turn."""
     n_steps, n_features = rows.shape

@@ -16,16 +16,21 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from imbench.methods.sampler import BinarySampler
+from imbench.methods.sampler import Changes, OverSampler
+from imbench.methods.two_classes import count_classes, find_minority
 
 CHANGES_COLUMNS = ("E_SMOTE", "ISOMAP_Hybrid")
+_ONLY_A_MINORITY = "smote-variants can add rows only to a class that holds under half of the rows."
 
 
-class SmoteVariant(BinarySampler):
+class SmoteVariant(OverSampler):
     """Any oversampler of smote-variants, by name.
 
     Each call builds the sampler anew, seeds it, and leaves NumPy's global generator as it was.
     The package's log is silenced; where the sampler does nothing, its reason becomes a warning.
+
+    With two classes the output is the package's own. With more, each class to grow is run against
+    all other rows, and only that class's rows are taken from the result.
 
     Parameters
     ----------
@@ -35,6 +40,11 @@ class SmoteVariant(BinarySampler):
     params : dict or None, default=None
         Arguments of that class.
     random_state : int, RandomState or None, default=None
+        Seeds the sampler.
+    sampling_strategy : str, float, dict or callable, default="auto"
+        The classes to grow and their sizes, as in imbalanced-learn. It sets the sampler's
+        ``proportion``, so a sampler without that parameter takes only "auto". A ``proportion`` in
+        ``params`` is the share of those new rows that is made.
 
     References
     ----------
@@ -46,14 +56,21 @@ class SmoteVariant(BinarySampler):
     """
 
     def __init__(
-        self, name: str, params: Mapping[str, Any] | None = None, random_state: Any = None
+        self,
+        name: str,
+        params: Mapping[str, Any] | None = None,
+        random_state: Any = None,
+        *,
+        sampling_strategy: Any = "auto",
     ) -> None:
         self.name = name
         self.params = params
         self.random_state = random_state
+        self.sampling_strategy = sampling_strategy
 
     def check_params(self) -> None:
         """Refuse an unknown name or parameter, a bad value, or a missing package."""
+        super().check_params()
         samplers = _samplers()
         _refuse_unknown([self.name], samplers, "smote-variants has no sampler")
         if self.name in CHANGES_COLUMNS:
@@ -68,27 +85,67 @@ class SmoteVariant(BinarySampler):
         params = self.params or {}
         if "random_state" in params:
             raise ValueError("Give random_state to SmoteVariant itself, not in params.")
-        signature = inspect.signature(samplers[self.name]).parameters.values()
-        known = [p.name for p in signature if p.kind is not p.VAR_KEYWORD]
-        _refuse_unknown(params, known, f"{self.name} has no parameter")
+        defaults = _defaults(self.name)
+        _refuse_unknown(params, defaults, f"{self.name} has no parameter")
+        if self.sampling_strategy != "auto" and "proportion" not in defaults:
+            raise ValueError(f"{self.name} has no proportion, so sampling_strategy must be 'auto'.")
         with _isolated(seed=0):
             if params.get("ss_params"):
                 known = samplers[self.name]().get_params()["ss_params"]
                 _refuse_unknown(params["ss_params"], known, "ss_params has no key")
             try:
-                self._build(seed=0)
+                self._build(params, seed=0)
             except TypeError as error:
                 raise ValueError(f"{self.name} cannot take {params}: {error}") from error
 
-    def _build(self, seed: int) -> Any:
-        return _samplers()[self.name](**deepcopy(dict(self.params or {})), random_state=seed)
+    def _build(self, params: Mapping[str, Any], seed: int) -> Any:
+        return _samplers()[self.name](**deepcopy(dict(params)), random_state=seed)
 
-    def _resample(self, X: np.ndarray, is_minority: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _resample(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        if len(count_classes(y)[0]) > 2:
+            return super()._resample(X, y)
+        labels, is_minority = find_minority(y)
+        steps = self._plan(y)
+        if steps[0].sampler is not self:
+            raise ValueError(_ONLY_A_MINORITY)
+        # Some samplers reorder or move rows of both classes, so their output is passed on whole.
+        rows, is_minority = self._sample(X, is_minority, steps[0].size)
+        return rows, labels[is_minority.astype(np.intp)]
+
+    def _oversample(self, X: np.ndarray, is_minority: np.ndarray, size: int) -> Changes:
+        n_minority = int(np.count_nonzero(is_minority))
+        if 2 * n_minority >= len(X):
+            raise ValueError(_ONLY_A_MINORITY)
+        rows, in_minority = self._sample(X, is_minority, size)
+        made, replaced = rows[in_minority], np.flatnonzero(is_minority)
+        if np.array_equal(made[:n_minority], X[is_minority]):
+            made, replaced, size = made[n_minority:], replaced[:0], size - n_minority
+        if "proportion" not in _defaults(self.name) and len(made) > size:
+            # Such a sampler may match the class to all the others together.
+            chosen = check_random_state(self.random_state).choice(len(made), size, replace=False)
+            made = made[np.sort(chosen)]
+        return Changes(replaced, made)
+
+    def _params_for(self, is_minority: np.ndarray, size: int) -> dict[str, Any]:
+        """``params``, with the proportion of the gap between the classes that gives ``size``."""
+        params, defaults = dict(self.params or {}), _defaults(self.name)
+        n_minority = int(np.count_nonzero(is_minority))
+        count, gap = max(0, size - n_minority), len(is_minority) - 2 * n_minority
+        if "proportion" in defaults and count != gap:
+            share = params.get("proportion", defaults["proportion"])
+            # The package rounds down, so half a row is added against rounding errors.
+            params["proportion"] = (int(share * count) + 0.5) / max(gap, 1)
+        return params
+
+    def _sample(
+        self, X: np.ndarray, is_minority: np.ndarray, size: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31 - 1)
         with _isolated(int(seed)) as log:
-            rows, labels = self._build(int(seed)).sample(X.copy(), is_minority.astype(int))
+            sampler = self._build(self._params_for(is_minority, size), int(seed))
+            rows, labels = sampler.sample(X.copy(), is_minority.astype(int))
         rows, labels = np.asarray(rows, dtype=np.float64), np.asarray(labels)
         if rows.shape != (len(labels), X.shape[1]) or not np.isfinite(rows).all():
             raise ValueError(f"{self.name} returned other columns, or values that are not finite.")
@@ -115,6 +172,11 @@ def _samplers() -> dict[str, Any]:
         for name, member in vars(package.oversampling).items()
         if inspect.isclass(member) and issubclass(member, package.base.OverSamplingBase)
     }
+
+
+def _defaults(name: str) -> dict[str, Any]:
+    parameters = inspect.signature(_samplers()[name]).parameters.values()
+    return {p.name: p.default for p in parameters if p.kind is not p.VAR_KEYWORD}
 
 
 def _refuse_unknown(names: Iterable[Any], known: Collection[str], problem: str) -> None:

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from imbench.methods.c45.growing import grow, prepare
 from imbench.methods.c45.pruning import prune
+from imbench.methods.two_classes import refuse_multilabel
 
 
 class C45Classifier(ClassifierMixin, BaseEstimator):
@@ -52,6 +53,7 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         boosting's, are first scaled to average 1.
         """
         check_parameters(self.confidence, self.min_samples_leaf)
+        refuse_multilabel(y)
         rows, targets = validate_data(self, X, y, dtype=np.float64)
         if targets.dtype.kind not in "biu":
             check_classification_targets(targets)

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.special import xlogy
 
 from imbench.methods.c45.tree import EPSILON, LEAF, Tree
+from imbench.methods.compiling import kernel
 
 # C4.5 does not cut between values that are closer than this...
 RESOLUTION = 1e-5
@@ -95,7 +95,7 @@ def _tree(
     )
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _xlogx(weight: float, table: np.ndarray) -> float:
     """Unweighted rows have whole counts, for which a table replaces the logarithm."""
     if len(table):
@@ -103,7 +103,7 @@ def _xlogx(weight: float, table: np.ndarray) -> float:
     return weight * math.log(weight) if weight > 0 else 0.0
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _best_cut(
     values: np.ndarray,
     rows: np.ndarray,
@@ -148,7 +148,7 @@ def _best_cut(
     return gain, gain / (best_split_entropy * to_bits), best_size
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _choose_feature(gains: np.ndarray, ratios: np.ndarray) -> int:
     """The best gain ratio among the features of at least average gain."""
     total, useful = 0.0, 0
@@ -164,7 +164,7 @@ def _choose_feature(gains: np.ndarray, ratios: np.ndarray) -> int:
     return chosen
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _threshold(sorted_values: np.ndarray, below: float, above: float, slack: float) -> float:
     """The largest value of the whole training set that is not past the middle of the gap."""
     middle = below / 2 + above / 2 + slack
@@ -180,7 +180,7 @@ def _threshold(sorted_values: np.ndarray, below: float, above: float, slack: flo
     return sorted_values[low] + slack
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _partition(rows: np.ndarray, goes_left: np.ndarray, spare: np.ndarray) -> None:
     """Move the left child's rows to the front; both sides stay sorted."""
     n_left = n_right = 0
@@ -193,7 +193,7 @@ def _partition(rows: np.ndarray, goes_left: np.ndarray, spare: np.ndarray) -> No
         rows[np.uint32(n_left + place)] = spare[place]
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _grow(
     columns: np.ndarray,
     order: np.ndarray,

@@ -3,11 +3,11 @@
 import math
 
 import numpy as np
-from numba import njit
 from scipy.special import ndtri
 
 from imbench.methods.c45.growing import TrainingSet
 from imbench.methods.c45.tree import EPSILON, LEAF, Tree
+from imbench.methods.compiling import kernel
 
 # The simpler tree wins unless it is expected to make this many more errors.
 ALLOWANCE = 0.1 + EPSILON
@@ -32,7 +32,7 @@ def prune(grown: Tree, training: TrainingSet, confidence: float) -> Tree:
     return tree
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def expected_errors(class_weights: np.ndarray, confidence: float, z: float) -> float:
     """A leaf's weight times the upper confidence limit of its error rate."""
     total = largest = 0.0
@@ -57,7 +57,7 @@ def expected_errors(class_weights: np.ndarray, confidence: float, z: float) -> f
     return flawless + errors * (limit - flawless)
 
 
-@njit(cache=True, error_model="numpy")
+@kernel(error_model="numpy")
 def _prune(
     feature: np.ndarray,
     threshold: np.ndarray,

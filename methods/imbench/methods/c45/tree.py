@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from imbench.methods.compiling import kernel
 
 # The kernels of growing.py and pruning.py freeze these two when they are compiled.
 LEAF = -1
@@ -40,7 +41,7 @@ class Tree(NamedTuple):
         return (len(reached) + 1) // 2
 
 
-@njit(cache=True)
+@kernel()
 def _descend(
     X: np.ndarray, feature: np.ndarray, threshold: np.ndarray, left: np.ndarray, leaves: np.ndarray
 ) -> None:

@@ -3,10 +3,10 @@
 import warnings
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from imbench.methods.compiling import kernel
 from imbench.methods.density_peaks.graph import NeighbourGraph
 from imbench.methods.neighbors import Indices, Tree
 from imbench.methods.notices import AdjustedWarning
@@ -37,7 +37,7 @@ def assign(graph: NeighbourGraph, centres: Indices) -> Indices:
     return labels
 
 
-@njit(cache=True)
+@kernel()
 def _spread(
     neighbours: Indices, shared: Indices, labels: Indices, queue: Indices, end: int
 ) -> None:
@@ -70,7 +70,7 @@ def _vote(
     return rows[labels[rows] < 0]
 
 
-@njit(cache=True)
+@kernel()
 def _add_vote(i: int, cluster: int, tallies: Indices, leads: Indices, rings: Indices) -> int:
     """Count one more neighbour of row `i` in `cluster`, and return how many that makes."""
     slot = 0
@@ -89,7 +89,7 @@ def _add_vote(i: int, cluster: int, tallies: Indices, leads: Indices, rings: Ind
     return votes
 
 
-@njit(cache=True)
+@kernel()
 def _count_votes(
     labels: Indices,
     rows: Indices,

@@ -14,7 +14,7 @@ from imbench.methods.density_peaks.kernels import KERNELS
 from imbench.methods.density_peaks.pairs import Pairs
 from imbench.methods.density_peaks.peaks import distance_to_denser, highest_peaks
 from imbench.methods.neighbors import Floats, Indices
-from imbench.methods.sampler import BinaryUnderSampler
+from imbench.methods.sampler import UnderSampler
 
 N_CANDIDATES = 16
 LOWEST_QUANTILE = 0.001
@@ -31,7 +31,7 @@ class DecisionGraph(NamedTuple):
     gamma: Floats
 
 
-class _PeakUnderSampler(BinaryUnderSampler):
+class _PeakUnderSampler(UnderSampler):
     """Keeps the minority, and as many majority rows of largest gamma."""
 
     kernel: str
@@ -43,16 +43,16 @@ class _PeakUnderSampler(BinaryUnderSampler):
         """The cutoff for rows that are not all identical."""
 
     def check_params(self) -> None:
+        super().check_params()
         _check_choice("kernel", self.kernel, KERNELS)
         check_scalar(self.max_search_rows, "max_search_rows", Integral, min_val=2)
 
-    def _select(self, X: Floats, is_minority: np.ndarray) -> Indices:
-        self.majority_indices_ = majority = np.flatnonzero(~is_minority)
-        n_minority = len(X) - len(majority)
+    def _select(self, X: Floats, majority: Indices, size: int) -> Indices:
+        self.majority_indices_ = majority
         self.cutoff_ = np.nan
         self.density_ = self.delta_ = self.gamma_ = np.empty(0)
-        if len(majority) <= n_minority:
-            return np.arange(len(X))
+        if len(majority) <= size:
+            return majority
 
         pairs = Pairs(X[majority])
         if len(pairs.first_copies) > 1:
@@ -60,8 +60,7 @@ class _PeakUnderSampler(BinaryUnderSampler):
         # Identical rows have the same density at any cutoff.
         [density] = pairs.densities(self.kernel, [np.nan_to_num(self.cutoff_, nan=1.0)])
         self.density_, self.delta_, self.gamma_ = decision_graph(pairs, density)
-        peaks = highest_peaks(self.gamma_, self.density_, n_minority)
-        return np.union1d(majority[peaks], np.flatnonzero(is_minority))
+        return majority[highest_peaks(self.gamma_, self.density_, size)]
 
     def _search_sample(self, pairs: Pairs) -> Pairs:
         """All rows, or rows drawn at random until `max_search_rows` distinct ones are in."""
@@ -88,6 +87,10 @@ class DPEC(_PeakUnderSampler):
         Density, delta and gamma always come from all rows.
     random_state : int, RandomState or None, default=0
         Draws that sample, and nothing else.
+    sampling_strategy : str, float, dict or callable, default="auto"
+        The classes to shrink and their sizes, as in imbalanced-learn. "auto" shrinks every class
+        to the size of the smallest. A float is the wanted ratio of minority to majority, for two
+        classes only.
 
     Attributes
     ----------
@@ -122,21 +125,23 @@ class DPEC(_PeakUnderSampler):
         entropy: str = "gamma",
         max_search_rows: int = 10_000,
         random_state: Any = 0,
+        sampling_strategy: Any = "auto",
     ) -> None:
         self.kernel = kernel
         self.entropy = entropy
         self.max_search_rows = max_search_rows
         self.random_state = random_state
+        self.sampling_strategy = sampling_strategy
 
     def check_params(self) -> None:
         super().check_params()
         _check_choice("entropy", self.entropy, ["gamma", "potential"])
 
-    def _select(self, X: Floats, is_minority: np.ndarray) -> Indices:
+    def _select(self, X: Floats, majority: Indices, size: int) -> Indices:
         self.cutoffs_ = self.entropies_ = np.empty(0)
         self.cutoff_index_: int | None = None
         self.at_range_end_ = False
-        return super()._select(X, is_minority)
+        return super()._select(X, majority, size)
 
     def _choose_cutoff(self, pairs: Pairs) -> float:
         search = gamma_entropy_curve if self.entropy == "gamma" else potential_entropy_curve
@@ -153,7 +158,7 @@ class DPCUnderSampler(_PeakUnderSampler):
     ----------
     fraction : float in (0, 1], default=0.02
         The share of the positive distances that are at most the cutoff.
-    kernel, max_search_rows, random_state
+    kernel, max_search_rows, random_state, sampling_strategy
         As in `DPEC`.
 
     Attributes
@@ -175,11 +180,13 @@ class DPCUnderSampler(_PeakUnderSampler):
         kernel: str = "gaussian",
         max_search_rows: int = 10_000,
         random_state: Any = 0,
+        sampling_strategy: Any = "auto",
     ) -> None:
         self.fraction = fraction
         self.kernel = kernel
         self.max_search_rows = max_search_rows
         self.random_state = random_state
+        self.sampling_strategy = sampling_strategy
 
     def check_params(self) -> None:
         super().check_params()

@@ -1,8 +1,8 @@
 """The shared-nearest-neighbour graph: equations 1 and 2 of SNN-DPC, on its edges only."""
 
 import numpy as np
-from numba import njit
 
+from imbench.methods.compiling import kernel
 from imbench.methods.neighbors import Floats, Indices, Tree
 
 # Keeps a squared density finite when rows are all but identical.
@@ -45,7 +45,7 @@ class NeighbourGraph:
         return np.divide(np.square(self.shared), similarity, out=similarity)
 
 
-@njit(cache=True)
+@kernel()
 def _share(
     visits: Indices,
     neighbours: Indices,

@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.polynomial import Chebyshev, Polynomial
 
+from imbench.methods.compiling import kernel
 from imbench.methods.neighbors import Floats
 
 KERNELS = ("gaussian", "cutoff")
@@ -18,14 +18,14 @@ _EXP2_SERIES = tuple(
 )
 
 
-def squared_reach(kernel: str, cutoffs: Floats, negligible: Floats) -> Floats:
+def squared_reach(shape: str, cutoffs: Floats, negligible: Floats) -> Floats:
     """The squared distance beyond which the kernel is below `negligible`."""
-    if kernel == "cutoff":
+    if shape == "cutoff":
         return cutoffs**2 * np.full_like(negligible, 1 + 1e-9)
     return cutoffs**2 * -np.log(np.maximum(negligible, 2.0**_ZERO_EXPONENT))
 
 
-@njit(cache=True, inline="always")
+@kernel(inline="always")
 def _exp2(x: float) -> float:
     """2^x for x <= 0, in a form that vectorises. NumPy's does so only on AVX-512 processors."""
     x = max(x, _ZERO_EXPONENT)
@@ -37,7 +37,7 @@ def _exp2(x: float) -> float:
 
 
 # Reordered sums break no tie that matters: counts are whole, and copies of a row share one sum.
-@njit(cache=True, fastmath={"contract", "reassoc", "nnan", "nsz"})
+@kernel(fastmath={"contract", "reassoc", "nnan", "nsz"})
 def add_tile(
     tile: Floats,
     row_minima: Floats,

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numba import njit
 
+from imbench.methods.compiling import kernel
 from imbench.methods.density_peaks.kernels import add_tile, squared_reach
 from imbench.methods.neighbors import (
     Floats,
@@ -164,7 +164,7 @@ class Pairs:
         return nearest * (1 - 1e-9), farthest * (1 + 1e-9)
 
 
-@njit(cache=True)
+@kernel()
 def _count_digits(
     bits: Indices,
     row_copies: Floats,

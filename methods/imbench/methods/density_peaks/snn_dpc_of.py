@@ -17,7 +17,7 @@ from imbench.methods.c45.pruning import prune
 from imbench.methods.density_peaks.snn_dpc import SNNDPC
 from imbench.methods.neighbors import Floats, Indices, Tree
 from imbench.methods.notices import AdjustedWarning, FallbackWarning
-from imbench.methods.sampler import BinaryOverSampler, apportion
+from imbench.methods.sampler import Changes, OverSampler, apportion
 
 Mask = NDArray[np.bool_]
 
@@ -25,7 +25,7 @@ Mask = NDArray[np.bool_]
 _SMALLEST_MEDIAN = 1e-9
 
 
-class SNNDPCOF(BinaryOverSampler):
+class SNNDPCOF(OverSampler):
     """Oversample sparse minority clusters most, away from the majority, and filter out noise.
 
     The output is the surviving input rows, unchanged and in order, then the surviving new rows.
@@ -105,7 +105,7 @@ class SNNDPCOF(BinaryOverSampler):
         for name in ("delete_isolated", "ensemble_filter"):
             check_scalar(getattr(self, name), name, (bool, np.bool_))
 
-    def _resample(self, X: Floats, is_minority: Mask) -> tuple[Floats, Mask]:
+    def _oversample(self, X: Floats, is_minority: Mask, size: int) -> Changes:
         self.minority_indices_ = minority = np.flatnonzero(is_minority)
 
         offset, span = minority_range(X, is_minority)
@@ -113,7 +113,7 @@ class SNNDPCOF(BinaryOverSampler):
         self._cluster(scaled[minority])  # eq. 1-7
         survives = self._delete_isolated(scaled, is_minority)  # eq. 19
         clusters = self._surviving_clusters(survives)
-        total = self._rows_to_make(int(survives.sum()), len(X) - len(minority))
+        total = max(0, size - int(survives.sum()))
         self._set_quotas(scaled[minority], clusters, total)  # eq. 14-18
         made_in = self._synthesise(X, clusters)  # eq. 20
 
@@ -130,7 +130,7 @@ class SNNDPCOF(BinaryOverSampler):
             kept[self.filtered_indices_] = False
 
         self.kept_indices_ = np.flatnonzero(kept)
-        return np.vstack([X, self.made_])[kept], is_minority[kept]
+        return Changes(np.flatnonzero(~kept[: len(X)]), self.made_.compress(kept[len(X) :], axis=0))
 
     def _cluster(self, minority: Floats) -> None:
         k1 = cap_neighbors("k1", self.k1, len(minority))

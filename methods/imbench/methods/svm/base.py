@@ -3,25 +3,31 @@
 import warnings
 from abc import ABCMeta, abstractmethod
 from numbers import Real
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.multiclass import OneVsOneClassifier
 from sklearn.svm import SVC
 from sklearn.utils import check_scalar, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from imbench.methods.fitting import forget_fit
 from imbench.methods.neighbors import Tree
 from imbench.methods.notices import AdjustedWarning
-from imbench.methods.two_classes import find_minority
+from imbench.methods.two_classes import count_classes, find_minority, refuse_multilabel
 
 
-class TwoClassSVM(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
+class PairwiseSVM(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     """A classifier built from soft-margin SVMs that all have one ``C`` and one RBF coefficient.
 
-    A subclass implements ``_fit``. Its SVMs see the minority as True, so their decision value is
-    positive for the minority; ``decision_function`` turns that to scikit-learn's convention.
+    A subclass implements ``_fit`` for two classes. Its SVMs see the minority as True, so their
+    decision value is positive for the minority; ``decision_function`` turns that to
+    scikit-learn's convention.
+
+    With more classes, one copy of the classifier is fitted to each pair of classes, in which the
+    smaller class is the minority, and the copies vote. They are in ``one_vs_one_.estimators_``.
     """
 
     C: float
@@ -39,27 +45,86 @@ class TwoClassSVM(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
             raise ValueError(f"gamma must be 'scale' or a positive number, not {self.gamma!r}.")
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit the classifier.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            Dense, finite features. Scale them first.
+        y : array-like of shape (n_samples,)
+            Labels of two or more classes. Of two classes, each needs at least two rows. With more
+            classes, a class's only row is counted twice, with an ``AdjustedWarning``.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
+        """
         self.check_params()
+        refuse_multilabel(y)
+        forget_fit(self)
         rows, targets = validate_data(self, X, y, dtype=np.float64, order="C")
+        self.classes_, counts = count_classes(targets)
+        self.gamma_ = _scale_gamma(rows) if self.gamma == "scale" else float(self.gamma)
+        if len(self.classes_) > 2:
+            self._fit_pairs(rows, targets, self.classes_[counts == 1])
+            return self
         labels, is_minority = find_minority(targets)
         if is_minority.sum() < 2:
             raise ValueError(f"Each class needs 2 rows or more; class {labels[1]} has 1 sample.")
-        self.classes_, self.minority_class_ = np.sort(labels), labels[1]
-        self.gamma_ = _scale_gamma(rows) if self.gamma == "scale" else float(self.gamma)
+        self.minority_class_ = labels[1]
         self._fit(rows, is_minority)
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """Scores that are positive for ``classes_[1]``, whichever class is the minority."""
+        """Score each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows to score.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,) or (n_samples, n_classes)
+            With two classes, a score that is positive for ``classes_[1]``, whichever class is the
+            minority. With more, each class's votes, plus under a third of a vote that grows with
+            its summed scores and breaks ties.
+        """
         check_is_fitted(self)
-        scores = self._minority_score(validate_data(self, X, dtype=np.float64, reset=False))
+        rows = validate_data(self, X, dtype=np.float64, reset=False)
+        if len(self.classes_) > 2:
+            return self.one_vs_one_.decision_function(rows)
+        scores = self._minority_score(rows)
         return scores if self.minority_class_ == self.classes_[1] else -scores
 
     def predict(self, X: ArrayLike) -> np.ndarray:
+        """Predict the class of each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The rows to classify.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The class with the highest score. Of two classes, the majority wins a tie.
+        """
         scores = self.decision_function(X)
-        # A score of exactly 0 goes to the majority.
+        if scores.ndim == 2:
+            return self.classes_[scores.argmax(axis=1)]
         is_second = scores > 0 if self.minority_class_ == self.classes_[1] else scores >= 0
         return self.classes_[is_second.astype(np.intp)]
+
+    def _fit_pairs(self, X: np.ndarray, y: np.ndarray, single_row_classes: np.ndarray) -> None:
+        for label in single_row_classes:
+            message = f"Class {label} has only one row, which was counted twice."
+            warnings.warn(message, AdjustedWarning, stacklevel=3)
+        rows = np.append(np.arange(len(X)), np.flatnonzero(np.isin(y, single_row_classes)))
+        # As in SVC, all pairs share one kernel.
+        pair_model = clone(self).set_params(gamma=self.gamma_)
+        self.one_vs_one_ = OneVsOneClassifier(pair_model).fit(X[rows], y[rows])
 
     def _minority_score(self, X: np.ndarray) -> np.ndarray:
         # Not `decide`: its rounding gives equal rows unequal scores, and so moves the AUC.
@@ -68,11 +133,6 @@ class TwoClassSVM(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     def _svc(self, kernel: str = "rbf") -> SVC:
         # The seed only stops SVC from drawing on NumPy's global generator.
         return SVC(C=self.C, kernel=kernel, gamma=self.gamma_, random_state=0)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
 
 
 def _scale_gamma(X: np.ndarray) -> float:

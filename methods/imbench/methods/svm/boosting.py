@@ -9,14 +9,14 @@ from sklearn.svm import SVC
 from sklearn.utils import check_scalar
 from sklearn.utils.class_weight import compute_sample_weight
 
-from imbench.methods.svm.base import TwoClassSVM, decide
+from imbench.methods.svm.base import PairwiseSVM, decide
 from imbench.methods.two_classes import gmean
 
 # A held-out quarter of a smaller minority would be empty.
 FEWEST_TO_HOLD_OUT = 4
 
 
-class BoostingSVM(TwoClassSVM):
+class BoostingSVM(PairwiseSVM):
     """A weighted vote of class-weighted SVMs, each stressing the errors of those before it.
 
     The number of rounds is the first with the best G-mean on a held-out quarter of the rows.

@@ -9,12 +9,12 @@ from sklearn.utils import check_random_state, check_scalar
 
 from imbench.methods.baselines.base import cap_neighbors
 from imbench.methods.svm import overlap, pruning
-from imbench.methods.svm.base import TwoClassSVM, decide
+from imbench.methods.svm.base import PairwiseSVM, decide
 from imbench.methods.svm.separability import is_linearly_separable
 from imbench.methods.two_classes import gmean
 
 
-class DPSVM(TwoClassSVM):
+class DPSVM(PairwiseSVM):
     """Resolve the overlap between the classes, choose a kernel, and prune the support vectors.
 
     The paper's formulas are reconstructed; docs/dp-svm.md says which parts are its own. Features

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state, check_scalar
 
-from imbench.methods.svm.base import TwoClassSVM, decide, shuffled_neighbors, warn_restored
+from imbench.methods.svm.base import PairwiseSVM, decide, shuffled_neighbors, warn_restored
 
 
-class EditedSVM(TwoClassSVM):
+class EditedSVM(PairwiseSVM):
     """A subclass implements ``_keep``. A class left with under 2 rows gets all its rows back."""
 
     @abstractmethod
