@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
-from sklearn.model_selection import PredefinedSplit, StratifiedKFold, cross_val_predict
-from sklearn.utils import check_random_state, check_scalar, get_tags
+from sklearn.model_selection import cross_val_predict
+from sklearn.pipeline import Pipeline
+from sklearn.utils import check_scalar, get_tags
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import (
@@ -19,10 +20,11 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
+from imbench.methods.decisions import DecisionRule, LabelMetric, tune_rule, usual_threshold
+from imbench.methods.folds import Folds, fewest_groups, stratified_folds
+from imbench.methods.labels import encode_labels
 from imbench.methods.notices import AdjustedWarning, FallbackWarning, NotApplicableError
-from imbench.methods.two_classes import find_minority, gmean
 
-MAX_THRESHOLDS = 256
 # With fewer, some fold would train on a single row of the class.
 FEWEST_TO_TUNE = 3
 
@@ -39,11 +41,31 @@ class _Wrapper(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
 
     @available_if(_inner_has("predict_proba"))
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Give the classifier's own probabilities.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+        """
         check_is_fitted(self)
         return self.estimator_.predict_proba(X)
 
     @available_if(_inner_has("decision_function"))
     def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Give the classifier's own scores.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,) or (n_samples, n_classes)
+        """
         check_is_fitted(self)
         return self.estimator_.decision_function(X)
 
@@ -69,12 +91,16 @@ class _Wrapper(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
 class ClassWeighted(_Wrapper):
     """Fit a classifier with weights that give each class the same total.
 
-    It uses the classifier's ``class_weight`` parameter, or else ``sample_weight`` in ``fit``.
-    With neither, ``fit`` raises ``NotApplicableError``.
-
     Parameters
     ----------
     estimator : classifier
+        It gets the weights by its ``class_weight`` parameter, or else by ``sample_weight`` in
+        ``fit``. Of a pipeline, the last step gets them.
+
+    Attributes
+    ----------
+    estimator_ : classifier
+        The fitted copy of ``estimator``.
 
     Examples
     --------
@@ -88,19 +114,54 @@ class ClassWeighted(_Wrapper):
         self.estimator = estimator
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        estimator = clone(self.estimator)
-        if "class_weight" in estimator.get_params(deep=False):
-            estimator.set_params(class_weight="balanced").fit(X, y)
-        elif has_fit_parameter(estimator, "sample_weight"):
-            estimator.fit(X, y, sample_weight=compute_sample_weight("balanced", y))
-        else:
-            raise NotApplicableError(f"{type(estimator).__name__} takes no class or row weights.")
+        """Fit a weighted copy of the classifier.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        NotApplicableError
+            If the classifier takes no weights.
+        """
+        estimator, fit_params = with_balanced_weights(self.estimator, y)
+        estimator.fit(X, y, **fit_params)
         self.estimator_ = estimator
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
+        """Predict a label for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+        """
         check_is_fitted(self)
         return self.estimator_.predict(X)
+
+
+def with_balanced_weights(estimator: Any, y: ArrayLike) -> tuple[Any, dict[str, np.ndarray]]:
+    """An unfitted copy, and the keywords for its ``fit``, that give each class the same weight."""
+    estimator = clone(estimator)
+    if isinstance(estimator, Pipeline):
+        # The last step weighs the rows that reach it: a sampler before it may have changed them.
+        name, last = estimator.steps[-1]
+        return estimator.set_params(**{name: ClassWeighted(last)}), {}
+    if "class_weight" in estimator.get_params(deep=False):
+        return estimator.set_params(class_weight="balanced"), {}
+    if has_fit_parameter(estimator, "sample_weight"):
+        return estimator, {"sample_weight": compute_sample_weight("balanced", y)}
+    raise NotApplicableError(f"{type(estimator).__name__} takes no class or row weights.")
 
 
 class TunedThreshold(_Wrapper):
@@ -108,7 +169,11 @@ class TunedThreshold(_Wrapper):
 
     Only ``predict`` changes: scores and probabilities are the classifier's own. The candidates
     lie between the scores themselves, so a rare class with tiny probabilities is served as well as
-    a common one. Of equally good thresholds, the nearest to the usual one wins.
+    a common one. With more than two classes, a weight for each class is tuned instead, and the
+    class with the highest weighted probability is predicted.
+
+    If a class has under three rows (or groups), or the classifier gives every row the same score,
+    the classifier's own ``predict`` is kept, with a ``FallbackWarning``.
 
     Parameters
     ----------
@@ -117,15 +182,18 @@ class TunedThreshold(_Wrapper):
     metric : callable or None, default=None
         ``metric(y, predicted)``, higher for better. None is the G-mean.
     cv : int, default=3
-        Stratified folds. With under three rows (or groups) of a class the threshold stays the
-        usual one, with a ``FallbackWarning``.
+        The number of stratified folds.
     random_state : int, RandomState or None, default=None
         Seeds the folds.
 
     Attributes
     ----------
-    threshold_ : float
-        A score above it predicts ``classes_[1]``.
+    estimator_ : classifier
+        A copy of ``estimator``, fitted on all rows.
+    rule_ : DecisionRule or None
+        The tuned threshold or class weights. None after a fallback.
+    threshold_ : float or None
+        With two classes, a score above it predicts ``classes_[1]``. With more it is None.
 
     Examples
     --------
@@ -138,7 +206,7 @@ class TunedThreshold(_Wrapper):
     def __init__(
         self,
         estimator: Any,
-        metric: Callable[[np.ndarray, np.ndarray], float] | None = None,
+        metric: LabelMetric | None = None,
         cv: int = 3,
         random_state: Any = None,
     ) -> None:
@@ -154,84 +222,101 @@ class TunedThreshold(_Wrapper):
             raise ValueError(f"metric must be a function of (y, predicted), not {self.metric!r}.")
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Tune the threshold, then fit on all rows. Rows of one group stay in one fold."""
+        """Tune the threshold, and fit the classifier on all rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+        y : array-like of shape (n_samples,)
+        groups : array-like of shape (n_samples,), default=None
+            Rows of one group stay in one fold.
+
+        Returns
+        -------
+        self
+
+        Raises
+        ------
+        NotApplicableError
+            If the classifier gives no scores.
+        """
         self.check_params()
         labels = validate_data(self, y=y, reset=False)
         check_consistent_length(X, labels, groups)
-        _, is_minority = find_minority(labels)
-        if hasattr(self.estimator, "predict_proba"):
-            method, threshold = "predict_proba", 0.5
-        elif hasattr(self.estimator, "decision_function"):
-            method, threshold = "decision_function", 0.0
-        else:
-            raise NotApplicableError(f"{type(self.estimator).__name__} gives no scores.")
-
-        folds = self._folds(is_minority, groups)
+        classes, _ = encode_labels(labels)
+        method = self.response_method_ = response_method(self.estimator)
+        folds = validation_folds(labels, groups, self.cv, self.random_state)
+        self.rule_ = None
         if folds is not None:
             scores = cross_val_predict(self.estimator, X, labels, cv=folds, method=method)
-            threshold = self._best_threshold(labels, _second_class(scores), threshold)
+            self.rule_ = rule_from_folds(labels, scores, folds, method, self.metric)
         self.estimator_ = clone(self.estimator).fit(X, labels)
-        self.response_method_, self.threshold_ = method, threshold
+        if self.rule_ is not None and not scores_differ(getattr(self.estimator_, method)(X)):
+            self.rule_ = None
+        usual = usual_threshold(method == "predict_proba") if len(classes) == 2 else None
+        self.threshold_ = usual if self.rule_ is None else self.rule_.threshold
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
+        """Predict a label for each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+        """
         check_is_fitted(self)
-        scores = _second_class(getattr(self.estimator_, self.response_method_)(X))
-        return self.classes_[(scores > self.threshold_).astype(np.intp)]
-
-    def _folds(self, is_minority: np.ndarray, groups: ArrayLike | None) -> Any:
-        """A splitter with both classes in every fold, or None where the rows are too few."""
-        group = np.arange(len(is_minority))
-        if groups is not None:
-            group = np.unique(groups, return_inverse=True)[1]
-        has_minority = np.bincount(group, weights=is_minority) > 0
-        has_majority = np.bincount(group, weights=~is_minority) > 0
-        fewest = int(min(has_minority.sum(), has_majority.sum()))
-        shortage = f"A class has only {fewest} {'rows' if groups is None else 'groups'}"
-        if fewest < FEWEST_TO_TUNE:
-            warnings.warn(f"{shortage}; kept the usual threshold.", FallbackWarning, stacklevel=3)
-            return None
-        if fewest < self.cv:
-            warnings.warn(f"{shortage}; used as many folds.", AdjustedWarning, stacklevel=3)
-        n_folds = min(self.cv, fewest)
-        if groups is None:
-            return StratifiedKFold(n_folds, shuffle=True, random_state=self.random_state)
-        # Deal out the majority's groups, the mixed ones, then the minority's. StratifiedGroupKFold
-        # can leave a fold without a class, and loops over the groups in Python.
-        shuffled = check_random_state(self.random_state).permutation(len(has_minority))
-        fold = np.empty_like(shuffled)
-        fold[np.lexsort([shuffled, ~has_majority, has_minority])] = np.arange(len(fold)) % n_folds
-        return PredefinedSplit(fold[group])
-
-    def _best_threshold(self, y: np.ndarray, scores: np.ndarray, usual: float) -> float:
-        classes, is_second = np.unique(y, return_inverse=True)
-        candidates = np.append(usual, _candidate_thresholds(is_second, scores))
-        candidates = candidates[np.argsort(np.abs(candidates - usual), kind="stable")]
-        if self.metric is None:
-            merits = [gmean(is_second == 1, scores > cut) for cut in candidates]
-        else:
-            merits = [self.metric(y, classes[(scores > cut).astype(np.intp)]) for cut in candidates]
-        return float(candidates[np.nanargmax(merits)])
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
+        if self.rule_ is None:
+            return self.estimator_.predict(X)
+        return self.classes_[self.rule_.choose(getattr(self.estimator_, self.response_method_)(X))]
 
 
-def _second_class(scores: np.ndarray) -> np.ndarray:
-    return scores[:, 1] if scores.ndim == 2 else scores
+def response_method(estimator: Any) -> str:
+    """The name of the method whose scores ``TunedThreshold`` cuts."""
+    for method in ("predict_proba", "decision_function"):
+        if hasattr(estimator, method):
+            return method
+    raise NotApplicableError(f"{type(estimator).__name__} gives no scores.")
 
 
-def _candidate_thresholds(is_second: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """Both extremes, and the cuts with a first-class row just below and a second-class just above.
+def validation_folds(
+    y: np.ndarray, groups: ArrayLike | None, cv: int, random_state: Any
+) -> Folds | None:
+    """The folds of ``TunedThreshold``, or None with a warning where a class is too small."""
+    fewest = fewest_groups(y, groups)
+    shortage = f"A class has only {fewest} {'rows' if groups is None else 'groups'}"
+    if fewest < FEWEST_TO_TUNE:
+        _fall_back(shortage)
+        return None
+    if fewest < cv:
+        warnings.warn(f"{shortage}; used as many folds.", AdjustedWarning, stacklevel=3)
+    folds = stratified_folds(y, groups, min(cv, fewest), random_state)
+    if groups is not None and not all(np.isin(y, y[train]).all() for train, _ in folds):
+        _fall_back("All the groups of a class fell in one fold")
+        return None
+    return folds
 
-    Any other cut can be moved to one of these with no new error.
-    """
-    values, rank = np.unique(scores, return_inverse=True)
-    has_first = np.bincount(rank, weights=1 - is_second) > 0
-    has_second = np.bincount(rank, weights=is_second) > 0
-    cuts = ((values[:-1] + values[1:]) / 2)[has_first[:-1] & has_second[1:]]
-    if len(cuts) > MAX_THRESHOLDS:
-        cuts = cuts[np.linspace(0, len(cuts) - 1, MAX_THRESHOLDS).astype(np.intp)]
-    return np.append(cuts, [np.nextafter(values[0], -np.inf), values[-1]])
+
+def scores_differ(*batches: np.ndarray) -> bool:
+    """Whether two rows of any one batch have different scores. If not, it warns of a fallback."""
+    if any((scores != scores[0]).any() for scores in batches):
+        return True
+    _fall_back("The classifier gives every row the same score")
+    return False
+
+
+def rule_from_folds(
+    y: np.ndarray, scores: np.ndarray, folds: Folds, method: str, metric: LabelMetric | None
+) -> DecisionRule | None:
+    """The best rule on out-of-fold scores, or None with a warning if they rank no rows."""
+    # Constant scores still differ between folds, as the folds' class frequencies do.
+    if not scores_differ(*(scores[validation] for _, validation in folds)):
+        return None
+    return tune_rule(y, scores, method == "predict_proba", metric)
+
+
+def _fall_back(reason: str) -> None:
+    warnings.warn(f"{reason}; kept the usual threshold.", FallbackWarning, stacklevel=4)
