@@ -23,7 +23,7 @@ from imbench.runner.cells import Task
 from imbench.runner.components import Component
 from imbench.runner.evaluation import Evaluator
 from imbench.runner.protocol import Protocol, Split
-from imbench.runner.race import race
+from imbench.runner.evaluation.race import race
 from imbench.runner.splits import split_rows
 
 KNN = KNeighborsClassifier(), {"classifier__n_neighbors": [1, 3, 5, 7, 9, 11]}

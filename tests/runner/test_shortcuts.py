@@ -15,8 +15,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from imbench.methods import C45Classifier
-from imbench.runner.shortcuts import smo, svm
-from imbench.runner.shortcuts.lookup import predict_grid, predict_with_scores
+from imbench.runner.evaluation.shortcuts import smo, svm
+from imbench.runner.evaluation.shortcuts.lookup import predict_grid, predict_with_scores
 
 CLASSIFIERS = Path(__file__).parents[2] / "conf" / "classifiers"
 # Elsewhere a compiler may fuse SVC's multiplications and additions, which moves its last bits.

@@ -9,7 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from imbench.methods.c45.classifier import C45Classifier
-from imbench.runner.shortcuts import c45, knn, svm
+from imbench.runner.evaluation.shortcuts import c45, knn, svm
 
 # Each module has `predict_grid`, and names in `PARAMETERS` what may differ from the defaults.
 SHORTCUTS = {C45Classifier: c45, KNeighborsClassifier: knn, SVC: svm}

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.class_weight import compute_class_weight
 
-from imbench.runner.shortcuts import smo
+from imbench.runner.evaluation.shortcuts import smo
 
 PARAMETERS = {"C", "gamma", "class_weight", "tol", "cache_size", "random_state"}
 MEMORY_BUDGET = 256 * 2**20  # bytes for the products, and again for the kernel rows

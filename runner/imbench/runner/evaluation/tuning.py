@@ -5,20 +5,19 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from imbench.methods.notices import NotApplicableError
-from imbench.results.metrics import METRICS, Outcome
-from imbench.runner.components import Component
+from imbench.results.predictions import Predictions
 from imbench.runner.errors import describe
-from imbench.runner.estimators import build
-from imbench.runner.fitting import Choice, fit, predict
-from imbench.runner.race import race
-from imbench.runner.shortcuts.lookup import predict_grid
-from imbench.runner.training import Fold, Resampler, TrainingSet, observed
+from imbench.runner.evaluation.fitting import Choice, fit, predict
+from imbench.runner.evaluation.race import race
+from imbench.runner.evaluation.shortcuts.lookup import predict_grid
+from imbench.runner.evaluation.training import Fold, Resampler, TrainingSet, observed
+from imbench.runner.planning.cells import Classifier, Method
 
 
 @dataclass
 class Search:
-    method: Component
-    classifier: Component
+    method: Method
+    classifier: Classifier
     resampler: Resampler
     messages: list[str] = field(default_factory=list)
     errors: list[Exception] = field(default_factory=list)
@@ -28,12 +27,14 @@ class Search:
         choices = Choice.all(self.method, self.classifier)
         if len(choices) == 1:
             return choices[0]
-        metric = METRICS[fold.protocol.metric]
-        sign, perfect = (1, 1.0) if metric.higher_is_better else (-1, 0.0)
+        metric = fold.procedure.metric
+        sign = 1 if metric.higher_is_better else -1
 
         def score(wanted: np.ndarray, column: int) -> np.ndarray:
             return sign * self._scores(fold.inner_folds[column], [choices[i] for i in wanted])
 
+        bounded = metric.perfect is not None and fold.procedure.shortcuts
+        perfect = sign * (metric.perfect or 0.0) if bounded else np.inf
         means = race(score, len(choices), len(fold.inner_folds), perfect)
         if failed := np.isnan(means).sum():
             reason = self.errors[0] if self.errors else ValueError("The metric has no value.")
@@ -52,34 +53,40 @@ class Search:
     def _scores_on_one_set(self, fold: Fold, choices: list[Choice]) -> list[float]:
         """Score choices that differ only in the classifier's parameters."""
         try:
-            train = self.resampler.training_set(fold, choices[0].sampler)
+            train = self.resampler.training_set(fold, choices[0].method_params)
         except Exception as error:
             self.errors.append(error)
             return [np.nan] * len(choices)
         with observed(fold.seed) as step:
-            outcomes = self._by_shortcut(fold, train, choices) or [
+            answers = self._by_shortcut(fold, train, choices) or [
                 self._by_fitting(fold, train, choice) for choice in choices
             ]
+            compute = fold.procedure.metric.compute
+            scores = [np.nan if answer is None else compute(answer) for answer in answers]
         self.messages += train.resampling.messages + step.messages
-        compute = METRICS[fold.protocol.metric].compute
-        return [np.nan if outcome is None else compute(outcome) for outcome in outcomes]
+        return scores
 
     def _by_shortcut(
         self, fold: Fold, train: TrainingSet, choices: list[Choice]
-    ) -> list[Outcome | None]:
-        if self.method.wraps_classifier or METRICS[fold.protocol.metric].needs_scores:
+    ) -> list[Predictions | None]:
+        procedure = fold.procedure
+        if self.method.wrapper or procedure.metric.needs_scores or len(procedure.classes) > 2:
             return []
-        candidates = build([choice.classifier_params for choice in choices], fold.seed)
-        estimator = build(choices[0].model(fold.protocol.metric), fold.seed)
-        predictions = predict_grid(estimator, candidates, train.X, train.y, fold.X_test)
-        return [] if predictions is None else [Outcome(fold.y_test, row) for row in predictions]
+        if not procedure.shortcuts:
+            return []
+        candidates = self.classifier.blueprint.make(
+            [c.classifier_params for c in choices], fold.seed
+        )
+        rows = predict_grid(choices[0].model(fold), candidates, train.X, train.y, train.X_test)
+        if rows is None:
+            return []
+        return [Predictions(fold.y_test, row, classes=procedure.classes) for row in rows]
 
-    def _by_fitting(self, fold: Fold, train: TrainingSet, choice: Choice) -> Outcome | None:
-        metric = fold.protocol.metric
+    def _by_fitting(self, fold: Fold, train: TrainingSet, choice: Choice) -> Predictions | None:
         try:
-            model = build(choice.model(metric), fold.seed)
+            model = choice.model(fold)
             fit(model, train)
-            return predict(model, fold.X_test, fold.y_test, METRICS[metric].needs_scores)
+            return predict(model, train, fold, fold.procedure.metric.needs_scores)
         except NotApplicableError:
             raise
         except Exception as error:

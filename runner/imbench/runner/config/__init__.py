@@ -1,0 +1,1 @@
+"""YAML, overrides or Python arguments in; one typed, validated Experiment out."""

@@ -1,0 +1,55 @@
+"""A way to build an estimator, with what identifies it. It can be sent to a worker."""
+
+import contextlib
+import itertools
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from imbench.runner.estimators import scope, sources, specs
+from imbench.runner.estimators.code import Code
+from imbench.runner.estimators.specs import Spec
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """``grid`` has the values to tune. ``objects`` has the pickles that it and the spec name."""
+
+    spec: Spec
+    grid: dict[str, list[Any]] = field(default_factory=dict)
+    code: Code = field(default_factory=Code, repr=False)
+    objects: dict[str, bytes] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def digest(self) -> str:
+        """Equal for two blueprints only if they build estimators that behave alike."""
+        return sources.digest(canonical([self.spec, self.grid]), self.code.digest)
+
+    @cached_property
+    def candidates(self) -> list[dict[str, Any]]:
+        """The grid's points, in the order in which GridSearchCV tries them."""
+        return combinations(dict(sorted(self.grid.items())))
+
+    def build(self, seed: int, params: Mapping[str, Any] | None = None) -> Any:
+        """A new estimator. ``params`` are config values or finished objects."""
+        return self.make({**self.spec, **(params or {})}, seed)
+
+    def make(self, value: Any, seed: int) -> Any:
+        """The object that some part of the spec or the grid stands for."""
+        with self.running():
+            return specs.build(value, seed, self.objects)
+
+    def running(self) -> contextlib.AbstractContextManager[None]:
+        """The context in which to call the estimator's methods."""
+        return scope.running(self.code)
+
+
+def combinations(values: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(values, point, strict=True)) for point in itertools.product(*values.values())]
+
+
+def canonical(config: Any) -> str:
+    """The same text for a config value before and after it has been through a manifest."""
+    return json.dumps(json.loads(json.dumps(config)), sort_keys=True)

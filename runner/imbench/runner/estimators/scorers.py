@@ -1,0 +1,108 @@
+"""Scikit-learn's scorers and users' own metrics, computed from stored predictions."""
+
+import math
+import pkgutil
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import get_scorer, make_scorer
+from sklearn.utils.metaestimators import available_if
+
+from imbench.results.config import MetricEntry
+from imbench.results.metrics import Metric
+from imbench.results.predictions import Predictions
+from imbench.runner.estimators.blueprint import Blueprint
+from imbench.runner.estimators.specs import TARGET
+
+RESPONSES = {
+    "labels": "predict",
+    "scores": ("decision_function", "predict_proba"),
+    "probabilities": "predict_proba",
+}
+
+
+class _Rows:
+    """Stands in for the test features, so that a scorer which reads them fails loudly."""
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError("a metric sees labels and predictions, but not the features")
+
+
+class _Replay(ClassifierMixin, BaseEstimator):
+    """Answers a scorer as the fitted classifier did. ``labels`` has the label for each class."""
+
+    def __init__(self, fold: Predictions, labels: np.ndarray) -> None:
+        self.fold, self.labels = fold, labels
+        self.classes_ = np.sort(labels)
+
+    def predict(self, X: _Rows) -> np.ndarray:
+        return self.labels[self.fold.predicted]
+
+    @available_if(lambda self: self.fold.probability is not None)
+    def predict_proba(self, X: _Rows) -> np.ndarray:
+        given = np.asarray(self.fold.probability)
+        columns = np.column_stack([1 - given, given]) if self.fold.is_binary else given
+        return columns[:, np.argsort(self.labels)]
+
+    @available_if(lambda self: self.fold.score is not None)
+    def decision_function(self, X: _Rows) -> np.ndarray:
+        score = np.asarray(self.fold.score)
+        if self.fold.is_binary:
+            return score if self.labels[0] < self.labels[1] else -score
+        return score[:, np.argsort(self.labels)]
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A metric entry as a function of predictions. ``blueprint`` is None for a scorer's name.
+
+    A scorer given as an object sees the labels in ``Predictions.classes``; any other sees their
+    places, so that 1 is the positive class.
+    """
+
+    entry: MetricEntry
+    blueprint: Blueprint | None = None
+
+    def __call__(self, fold: Predictions) -> float:
+        is_object = isinstance(self.entry.scorer, dict)
+        labels = np.array(fold.classes) if is_object else np.arange(len(fold.classes))
+        try:
+            if self.blueprint is None:
+                return float(self._scorer(_Replay(fold, labels), _Rows(), labels[fold.y]))
+            with self.blueprint.running():
+                return float(self._scorer(_Replay(fold, labels), _Rows(), labels[fold.y]))
+        except AttributeError as error:
+            if fold.probability is None and any(name in str(error) for name in RESPONSES["scores"]):
+                return math.nan  # as the Brier score is, for a classifier without probabilities
+            raise
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"entry": self.entry, "blueprint": self.blueprint}
+
+    @cached_property
+    def _scorer(self) -> Callable[..., float]:
+        if self.blueprint is None:
+            return get_scorer(self.entry.scorer)
+        if self.entry.function is None:
+            return self.blueprint.build(seed=0)
+        arguments = dict(self.entry.function)
+        with self.blueprint.running():
+            function = pkgutil.resolve_name(arguments.pop(TARGET))
+        keywords = self.blueprint.make(arguments, seed=0)
+        return make_scorer(function, response_method=RESPONSES[self.entry.needs], **keywords)
+
+    def as_metric(self, classes: tuple[Any, ...]) -> Metric:
+        """Tries the scorer on a made-up fold, which raises if it cannot work with such classes."""
+        y = np.arange(4 * len(classes)) % len(classes)
+        shares = (np.eye(len(classes))[y] + 1) / (len(classes) + 1)
+        shares = shares[:, 1] if len(classes) == 2 else shares
+        fold = Predictions(y, np.append(y[:-1], 0), shares, shares, classes)
+        with warnings.catch_warnings(action="ignore"):
+            self(fold)
+            needs_scores = math.isnan(self(replace(fold, score=None, probability=None)))
+        return Metric(self.entry.label, self, needs_scores, self.entry.higher_is_better, None)

@@ -1,0 +1,1 @@
+"""From an experiment to folds, cells, keys and tasks."""

@@ -1,0 +1,129 @@
+"""A cell is one data set, method, classifier, seed and fold. These are the records about one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from imbench.datasets.dataset import Dataset, Rows
+from imbench.results.metrics import Metric
+from imbench.results.predictions import Predictions
+from imbench.runner.estimators.blueprint import Blueprint
+from imbench.runner.planning.splits import Splitter
+
+FAILURES = ("failed", "timeout")
+
+
+class Cell(NamedTuple):
+    dataset: str
+    method: str
+    classifier: str
+    seed: int
+    fold: int
+
+    def __str__(self) -> str:
+        names = f"{self.dataset} / {self.method} / {self.classifier}"
+        return f"{names}, seed {self.seed}, fold {self.fold}"
+
+
+@dataclass(frozen=True)
+class Method:
+    """A sampler, a wrapper around the classifier, or neither."""
+
+    name: str
+    sampler: Blueprint | None = None
+    wrapper: Blueprint | None = None
+
+    @property
+    def blueprint(self) -> Blueprint | None:
+        return self.sampler or self.wrapper
+
+    @property
+    def candidates(self) -> list[dict[str, Any]]:
+        return self.blueprint.candidates if self.blueprint else [{}]
+
+
+@dataclass(frozen=True)
+class Classifier:
+    name: str
+    blueprint: Blueprint
+
+
+class Damage(NamedTuple):
+    """Shares of the training rows' labels to change, values to blank, and minority rows to drop."""
+
+    label_noise: float = 0.0
+    missing_values: float = 0.0
+    minority_removed: float = 0.0
+
+
+@dataclass(frozen=True)
+class Procedure:
+    """All that is done with a fold's rows, apart from the method and the classifier.
+
+    ``classes`` are the labels that metrics see. ``digest`` identifies the whole.
+    """
+
+    digest: str
+    metric: Metric
+    classes: tuple[Any, ...] = (0, 1)
+    many_categories: Literal["target", "pool"] = "target"
+    scaler: Blueprint | None = None
+    tuning: Splitter | None = None
+    damage: Damage = field(default_factory=Damage)
+    shortcuts: bool = True
+
+
+@dataclass(frozen=True)
+class SplitData:
+    """A data set with the rows of all its folds, each under its digest. A worker gets it once."""
+
+    dataset: Dataset
+    folds: dict[str, Rows]
+
+
+@dataclass(frozen=True)
+class Task:
+    """The cells that share one resampled training set: one per classifier, under its key.
+
+    ``data_key`` names a SplitData, and ``rows_key`` one of its folds.
+    """
+
+    dataset: str
+    data_key: str
+    rows_key: str
+    method: Method
+    classifiers: dict[str, Classifier]
+    seed: int
+    fold: int
+    procedure: Procedure
+
+    def cell(self, key: str) -> Cell:
+        classifier = self.classifiers[key].name
+        return Cell(self.dataset, self.method.name, classifier, self.seed, self.fold)
+
+    def shared_blueprints(self) -> Iterator[Blueprint]:
+        """Those that every cell of the task runs."""
+        tuning = self.procedure.tuning and self.procedure.tuning.blueprint
+        scorer = getattr(self.procedure.metric.compute, "blueprint", None)
+        yield from filter(None, (self.method.blueprint, self.procedure.scaler, tuning, scorer))
+
+    def blueprints(self) -> Iterator[Blueprint]:
+        yield from self.shared_blueprints()
+        yield from (classifier.blueprint for classifier in self.classifiers.values())
+
+
+@dataclass(frozen=True)
+class Result:
+    """``details`` are the chosen parameters, class counts and timings.
+
+    ``used`` has the files and libraries that the cell turned out to need beyond those in its key.
+    """
+
+    status: str
+    message: str = ""
+    details: dict[str, Any] = field(default_factory=dict)
+    predictions: Predictions | None = None
+    used: dict[str, str] = field(default_factory=dict)
+
+
+Finished = list[tuple[str, Result]]
