@@ -14,10 +14,10 @@ from imbench.datasets import (
     duplicate_groups,
     from_arrays,
     from_table,
-    grid,
     make_encoder,
     read_features,
 )
+from imbench.datasets.io import grid
 from imbench.datasets.limits import MAX_CATEGORIES
 
 N = 200

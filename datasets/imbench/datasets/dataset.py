@@ -39,6 +39,10 @@ class Dataset:
         Each row's position in the table that it came from, if some rows were left out.
     grouped_by : str or None
         The column that gave the groups. None where they only join duplicate rows.
+    target : str or None
+        The column that gave the labels.
+    identifiers : tuple of str
+        The columns that were left out because they name rows instead of describing them.
     """
 
     X: pd.DataFrame
@@ -50,10 +54,12 @@ class Dataset:
     time: np.ndarray | None = None
     source_rows: np.ndarray | None = None
     grouped_by: str | None = None
+    target: str | None = None
+    identifiers: tuple[str, ...] = ()
 
     @cached_property
     def content_hash(self) -> str:
-        """A digest of the values in X, y and groups, whatever their names and storage types."""
+        """A digest of the values in X, y, groups, folds and time, whatever the columns' names."""
         digest = hashlib.sha256(repr(self.X.shape).encode())
         for _, column in self.X.items():
             digest.update(kind_of(column.dtype).encode())
@@ -61,6 +67,10 @@ class Dataset:
         for integers in (self.y, self.groups):
             if integers is not None:
                 digest.update(np.asarray(integers, dtype="<i8").tobytes())
+        for train, test in self.folds or ():
+            digest.update(np.concatenate([train, [-1], test, [-1]]).astype("<i8").tobytes())
+        if self.time is not None:
+            digest.update(np.asarray(self.time, dtype="<f8").tobytes())
         return digest.hexdigest()[:16]
 
     @cached_property
@@ -74,6 +84,8 @@ class Dataset:
 
 def kind_of(dtype: object) -> Kind:
     """How a column of this type is encoded. Booleans count as numbers."""
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiub":  # quick, for very wide tables
+        return "number"
     if pd.api.types.is_numeric_dtype(dtype):
         return "number"
     return "date" if pd.api.types.is_datetime64_any_dtype(dtype) else "text"
@@ -89,7 +101,12 @@ def as_floats(column: pd.Series) -> np.ndarray:
 def _canonical_bytes(column: pd.Series) -> bytes:
     if kind_of(column.dtype) == "text":
         codes, values = pd.factorize(column)
-        return json.dumps([str(value) for value in values]).encode() + codes.astype("<i8").tobytes()
+        names = [str(value) for value in values]
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            # As for the encoder, a category's case matters only where it tells two apart.
+            lower = pd.Series(names, dtype="str").str.lower()
+            names = lower.tolist() if lower.is_unique else names
+        return json.dumps(names).encode() + codes.astype("<i8").tobytes()
     # Adding zero turns -0.0 into 0.0, and NaN has many bit patterns.
     floats = as_floats(column) + 0.0
     return np.where(np.isnan(floats), np.nan, floats).astype("<f8").tobytes()

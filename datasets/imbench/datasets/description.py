@@ -1,8 +1,14 @@
 """A data set's config entry. Quick to import: no pandas here."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
+from pydantic import (
+    Field,
+    SerializerFunctionWrapHandler,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 from imbench.datasets.validation import Model, Spec, ValueLists
 
@@ -40,6 +46,7 @@ class DatasetEntry(Entry):
     sheet: str | None = None
     encoding: str | None = None
     test_file: str | None = None
+    partitions: bool = False
     target: str | None = None
     positive: Any = None
     group: str | None = None
@@ -47,6 +54,8 @@ class DatasetEntry(Entry):
     drop: list[str] = []
     keep: list[str] = []
     categorical: list[str] = []
+    drop_classes: list[Any] = []
+    merge_classes: dict[Any, list[Any]] = {}
     one_vs_rest: bool = False
     hash: str | None = None
 
@@ -59,3 +68,20 @@ class DatasetEntry(Entry):
     source: str | None = None
     credit: str | None = None
     named_in_paper: bool | None = None
+    note: str | None = None
+
+    @field_validator("drop", "keep", "categorical", "drop_classes", mode="before")
+    @classmethod
+    def _as_list(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str | int | float) else given
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        sources = [source for source in (self.file, self.openml, self.loader) if source is not None]
+        if len(sources) + self.in_memory != 1:
+            raise ValueError("a data set needs exactly one of the keys file, openml and loader")
+        if self.file is None and (self.sheet or self.encoding or self.test_file or self.partitions):
+            raise ValueError("sheet, encoding, test_file and partitions need the key file")
+        if self.test_file and self.partitions:
+            raise ValueError("test_file and partitions both give the folds; remove one of them")
+        return self

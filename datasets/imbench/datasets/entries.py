@@ -1,123 +1,199 @@
 """From a config entry, or the name of a shipped one, to its data set."""
 
-import inspect
-import pkgutil
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from imbench.datasets import loaders
 from imbench.datasets.catalogue import index as catalogue
 from imbench.datasets.dataset import Dataset
+from imbench.datasets.description import DatasetEntry
 from imbench.datasets.errors import DataError
 from imbench.datasets.io.files import read_table
-from imbench.datasets.prepare.preparing import from_arrays, from_table
-from imbench.datasets.spelling import unknown
+from imbench.datasets.paths import partition_files
+from imbench.datasets.prepare.choices import Choices
+from imbench.datasets.prepare.features import text_columns
+from imbench.datasets.prepare.preparing import from_arrays, from_partitions, from_table, revise
+from imbench.datasets.spelling import listing
+from imbench.datasets.validation import validate
 
-_SOURCES = ("file", "openml", "loader")
-_OTHER_KEYS = (
-    *("target", "positive", "group", "sheet", "hash"),
-    *("label", "family", "source", "credit", "named_in_paper", "sweep", "base", "swept"),
-)
+# Five folds need a row of each class in every test fold.
+_FEWEST_ROWS = 5
 
 
 def load(name: str, *, seed: int = 0) -> Dataset:
-    """Load a shipped data set. Only sets that are drawn at random use the seed.
+    """Load a shipped data set.
 
+    Parameters
+    ----------
+    name : str
+        Its name in the catalogue.
+    seed : int
+        Used only by sets that are drawn at random.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
     >>> load("pima").X.shape
     (768, 8)
     """
     return build(catalogue.entry(name), folder=catalogue.conf_dir() / "datasets", seed=seed)
 
 
-def build(entry: Mapping[str, Any], *, folder: Path, seed: int) -> Dataset:
+def build(entry: DatasetEntry | Mapping[str, Any], *, folder: Path, seed: int) -> Dataset:
     """Make the data set that a config entry describes, and check its hash if the entry has one.
 
-    An entry has a `file` (relative to `folder`), an `openml` id, or a `loader` that returns a
-    Dataset, a table or a pair (X, y).
+    Parameters
+    ----------
+    entry : DatasetEntry or mapping
+        It has a `file`, an `openml` id, or a `loader` that returns a Dataset, a table or (X, y).
+    folder : Path
+        The folder to which `file` and `test_file` are relative.
+    seed : int
+        Given to a loader that leaves its `random_state` open.
+
+    Returns
+    -------
+    Dataset
     """
-    source = _check_keys(entry)
-    choices = {key: entry.get(key) for key in ("target", "positive", "group")}
-    if source == "file":
-        sheet = None if entry.get("sheet") is None else str(entry["sheet"])
-        path = Path(folder) / Path(str(entry["file"])).expanduser()
-        dataset = from_table(read_table(path, sheet=sheet), **choices)
-    elif source == "openml":
+    entry = validate(DatasetEntry, entry, DataError)
+    choices = Choices(
+        target=entry.target,
+        positive=entry.positive,
+        group=entry.group,
+        time=entry.time,
+        drop=entry.drop,
+        keep=entry.keep,
+        categorical=entry.categorical,
+        drop_classes=entry.drop_classes,
+        merge_classes=entry.merge_classes,
+    )
+    if entry.file is not None:
+        dataset = _from_files(entry, Path(folder), choices)
+    elif entry.openml is not None:
         # scikit-learn's data set module is slow to import, and seldom needed.
         from imbench.datasets.catalogue.openml import read_openml
 
-        dataset = read_openml(entry["openml"], **choices)
+        dataset = read_openml(entry.openml, **choices.given())
+    elif entry.loader is not None:
+        dataset = _from_loaded(loaders.call(entry.loader, seed), choices)
     else:
-        dataset = _as_dataset(_call_loader(entry, seed), choices)
-    expected = entry.get("hash")
-    if expected is not None and dataset.content_hash != str(expected):
+        raise DataError("these data were passed from Python, so they cannot be loaded again")
+    if entry.hash is not None and dataset.content_hash != entry.hash:
         raise DataError(
-            f"{entry.get('label', 'the data set')} has the hash {dataset.content_hash}, not "
-            f"{expected} as its config says; restore the data, or change `hash` to accept them"
+            f"{entry.label or 'the data set'} has the hash {dataset.content_hash}, not "
+            f"{entry.hash} as its config says; restore the data, or change `hash` to accept them"
         )
-    return dataset
+    return replace(dataset, notes=(*dataset.notes, entry.note)) if entry.note else dataset
 
 
-def depends_on_seed(entry: Mapping[str, Any]) -> bool:
-    """Whether each seed gives other data: the loader takes a `random_state` that is left open."""
-    if entry.get("loader") is None:
-        return False
-    loader, arguments = _loader(entry)
-    takes_seed = "random_state" in inspect.signature(loader).parameters
-    return takes_seed and arguments.get("random_state") is None
+def depends_on_seed(entry: DatasetEntry | Mapping[str, Any]) -> bool:
+    """Tell whether each seed gives other data.
+
+    Parameters
+    ----------
+    entry : DatasetEntry or mapping
+        The data set's config entry.
+
+    Returns
+    -------
+    bool
+        True if its loader takes a `random_state` that the entry leaves open.
+    """
+    loader = validate(DatasetEntry, entry, DataError).loader
+    return loader is not None and loaders.takes_seed(loader)
 
 
-def _check_keys(entry: Mapping[str, Any]) -> str:
-    """Refuse a misspelt key, and say which kind of source the entry has."""
-    for key in entry:
-        if key not in _SOURCES + _OTHER_KEYS:
-            raise DataError(unknown("data set key", key, _SOURCES + _OTHER_KEYS))
-    sources = [key for key in _SOURCES if entry.get(key) is not None]
-    if len(sources) != 1:
-        raise DataError("a data set needs exactly one of the keys file, openml and loader")
-    return sources[0]
+def expand_one_vs_rest(name: str, entry: DatasetEntry, folder: Path) -> dict[str, DatasetEntry]:
+    """Make a family of two-class entries, in each of which one class is positive.
+
+    Parameters
+    ----------
+    name : str
+        The entry's name.
+    entry : DatasetEntry
+        A data set with any number of classes. A positive class that it names is ignored.
+    folder : Path
+        The folder to which its files are relative.
+
+    Returns
+    -------
+    dict of str to DatasetEntry
+        An entry ``<name>_<label>_vs_rest`` for each class of at least five rows. Their notes
+        name the smaller classes. Data with two classes give one entry, under the same name.
+    """
+    entry = entry.but(one_vs_rest=False)
+    whole = entry.but(positive=None, hash=None)
+    if entry.loader is not None:
+        whole = whole.but(loader=loaders.with_all_classes(entry.loader))
+    dataset = build(whole, folder=folder, seed=0)
+    if len(dataset.classes) == 2:
+        return {name: entry}
+    counts = dict(zip(dataset.classes, np.bincount(dataset.y).tolist(), strict=True))
+    small = [c for c, n in counts.items() if min(n, len(dataset.y) - n) < _FEWEST_ROWS]
+    sizes = listing(f"{label} ({counts[label]})" for label in small)
+    if len(small) == len(counts):
+        raise DataError(f"{name} has no class to set against the rest in five folds: {sizes}")
+    note = f"Classes that are never positive, as five folds need five rows a side: {sizes}."
+    members: dict[str, DatasetEntry] = {}
+    for position, label in enumerate(counts):
+        if label in small:
+            continue
+        word = re.sub(r"[^\w.+-]+", "_", str(label)).strip("_")
+        if not word or f"{name}_{word}_vs_rest".lower() in map(str.lower, members):
+            word += f"_{position}"
+        members[f"{name}_{word}_vs_rest"] = whole.but(
+            positive=label if isinstance(label, str | int | float) else str(label),
+            label=f"{entry.label or name}: {label} vs rest",
+            family=entry.family or name,
+            note=" ".join(filter(None, [entry.note, note])) if small else entry.note,
+        )
+    return members
 
 
-def _loader(entry: Mapping[str, Any]) -> tuple[Callable[..., Any], dict[str, Any]]:
-    if not isinstance(entry["loader"], Mapping) or "_target_" not in entry["loader"]:
-        raise DataError("a data set's loader needs a `_target_`, such as my_module.my_function")
-    arguments = dict(entry["loader"])
-    target = arguments.pop("_target_")
+def _from_files(entry: DatasetEntry, folder: Path, choices: Choices) -> Dataset:
+    def read(path: Path, text: list[str]) -> pd.DataFrame:
+        return read_table(path, sheet=entry.sheet, text=text, **_encoding(entry))
+
+    path = folder / Path(str(entry.file)).expanduser()
+    paths = (
+        [file for pair in partition_files(path) for file in pair] if entry.partitions else [path]
+    )
+    if entry.test_file is not None:
+        paths.append(folder / Path(entry.test_file).expanduser())
     try:
-        loader = pkgutil.resolve_name(target)
-        parameters = inspect.signature(loader).parameters
-    except (ImportError, AttributeError, TypeError, ValueError) as error:
-        raise DataError(f"the loader {target!r} cannot be used ({error}); check its name") from None
-    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
-        for name in arguments:
-            if name not in parameters:
-                raise DataError(f"{target}: {unknown('parameter', name, parameters)}")
-    return loader, arguments
-
-
-def _call_loader(entry: Mapping[str, Any], seed: int) -> object:
-    loader, arguments = _loader(entry)
-    if depends_on_seed(entry):
-        arguments["random_state"] = seed
-    try:
-        return loader(**arguments)
+        first = read(paths[0], [*entry.drop])
     except DataError:
-        raise
-    except Exception as error:
-        raise DataError(
-            f"the loader {entry['loader']['_target_']} raised {type(error).__name__}: {error}; "
-            "check it and its arguments"
-        ) from error
+        if not entry.categorical:
+            raise
+        # A column that is named as categorical may mix numbers with other codes.
+        first = read(paths[0], [*entry.drop, *entry.categorical])
+    others = [read(file, text_columns(first)) for file in paths[1:]]
+    if entry.partitions:
+        return from_partitions([first, *others], choices)
+    return from_table(first, test=others[0] if others else None, **choices.given())
 
 
-def _as_dataset(loaded: object, choices: dict[str, Any]) -> Dataset:
+def _encoding(entry: DatasetEntry) -> dict[str, Any]:
+    return {"encoding": entry.encoding} if entry.encoding else {}
+
+
+def _from_loaded(loaded: object, choices: Choices) -> Dataset:
     if isinstance(loaded, Dataset):
-        return loaded
+        return revise(loaded, choices)
     if isinstance(loaded, pd.DataFrame):
-        return from_table(loaded, **choices)
+        return from_table(loaded, **choices.given())
     if isinstance(loaded, tuple) and len(loaded) == 2:
-        return from_arrays(*loaded, positive=choices["positive"])
+        given = replace(choices, target=None, group=None).given()
+        return from_arrays(*loaded, groups=choices.group, **given)
     raise DataError(
         f"a loader returned a {type(loaded).__name__}; return a Dataset, a DataFrame or (X, y)"
     )

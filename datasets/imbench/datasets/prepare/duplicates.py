@@ -1,5 +1,7 @@
 """Keeping copies of a row on one side of every split."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
@@ -15,23 +17,58 @@ _CROWDED = 3
 
 
 def duplicate_groups(dataset: Dataset) -> np.ndarray | None:
-    """A group number per row that joins copied rows and the data set's own groups.
+    """Find the rows that must stay on one side of every split.
 
-    Rows that agree by chance, as in a table of a few yes/no columns, are not joined. The result is
-    None if there are neither copies nor groups.
+    Parameters
+    ----------
+    dataset : Dataset
+        Any data set. Its own groups are returned as they are.
+
+    Returns
+    -------
+    ndarray of shape (n_rows,) or None
+        A group number per row that joins copied rows, or None if there are none. Rows that agree
+        by chance, as in a table of a few yes/no columns, are not joined. Nor are any rows of a
+        data set that has its own folds or is ordered in time.
     """
-    return merge_groups(dataset.groups, copy_groups(dataset.X, row_patterns(dataset.X)))
+    if dataset.groups is not None or dataset.folds is not None or dataset.time is not None:
+        return dataset.groups
+    return copy_groups(dataset.X, row_patterns(dataset.X))
 
 
 def row_patterns(X: pd.DataFrame) -> np.ndarray:
     """A number per row, from 0 up, that is equal where the rows are equal."""
-    patterns = np.zeros(len(X), dtype=np.int64)
+    # Only the rows that still have a twin need to be compared in the next column.
+    tied = np.arange(len(X))
+    shared = np.zeros(len(X), dtype=np.int64)
+    for values in column_arrays(X):
+        codes = value_codes(values[tied])
+        shared = pd.factorize(shared * (codes.max() + 1) + codes)[0]
+        has_twin = np.bincount(shared)[shared] > 1
+        tied, shared = tied[has_twin], shared[has_twin]
+        if not len(tied):
+            return np.arange(len(X))
+    patterns = np.arange(len(X))
+    patterns[tied] = len(X) + shared
+    return pd.factorize(patterns)[0]
+
+
+def column_arrays(X: pd.DataFrame) -> Iterator[np.ndarray]:
+    """Each column as numbers that are equal where its values are."""
     for _, column in X.items():
-        codes, values = pd.factorize(column, use_na_sentinel=False)
-        patterns, distinct = pd.factorize(patterns * len(values) + codes)
-        if len(distinct) == len(X):
-            break
-    return patterns
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            yield column.array.codes
+        elif isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub":
+            yield column.to_numpy()
+        else:
+            yield pd.factorize(column)[0]
+
+
+def value_codes(values: np.ndarray) -> np.ndarray:
+    """A number per value, from 0 up. Missing is a value like any other."""
+    codes, distinct = pd.factorize(values)
+    codes[codes < 0] = len(distinct)
+    return codes
 
 
 def copy_groups(X: pd.DataFrame, patterns: np.ndarray) -> np.ndarray | None:
@@ -39,12 +76,20 @@ def copy_groups(X: pd.DataFrame, patterns: np.ndarray) -> np.ndarray | None:
     sizes = np.bincount(patterns)
     if len(sizes) == len(X):
         return None
-    _, examples = np.unique(patterns, return_index=True)
-    codes = [pd.factorize(column, use_na_sentinel=False)[0][examples] for _, column in X.items()]
-    expected = _expected_twins(codes, sizes)
+    examples = np.empty(len(sizes), dtype=np.int64)
+    examples[patterns] = np.arange(len(X))
+    expected = np.full(len(sizes), float(len(X)))
+    codes, is_coarse = [], True
+    for dtype, values in zip(X.dtypes, column_arrays(X), strict=True):
+        column = value_codes(values[examples])
+        expected *= _share_among_other_rows(column, sizes)
+        is_coarse &= kind_of(dtype) == "text" or column.max() < _FEW_VALUES
+        if is_coarse:
+            codes.append(column.astype(np.min_scalar_type(column.max() + 1)))
+        elif expected.sum() < 1e-6:  # further columns can only lower it
+            break
     is_rare = expected < 1
-    pairs = zip(X.dtypes, codes, strict=True)
-    if all(kind_of(dtype) == "text" or column.max() < _FEW_VALUES for dtype, column in pairs):
+    if is_coarse:
         is_rare &= _neighbours(codes) < _CROWDED
         are_few = len(sizes) <= min(_FEW_PATTERNS, len(X) / 3) and len(codes) <= _FEW_VALUES
         if are_few or len(codes) == 1 or (sizes[is_rare] - 1).sum() < (sizes - 1).sum() / 10:
@@ -65,17 +110,13 @@ def merge_groups(first: np.ndarray | None, second: np.ndarray | None) -> np.ndar
     return pd.factorize(connected_components(links, directed=False)[1][first])[0]
 
 
-def _expected_twins(codes: list[np.ndarray], sizes: np.ndarray) -> np.ndarray:
-    """How many rows would have each pattern if the columns were independent.
+def _share_among_other_rows(column: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """How common each pattern's value is, in one column.
 
     A pattern's own rows are left out of the frequencies, or its copies would vouch for each other.
     """
-    n_rows = sizes.sum()
-    expected = np.full(len(sizes), float(n_rows))
-    for column in codes:
-        others = np.bincount(column, weights=sizes)[column] - sizes
-        expected *= others / np.maximum(n_rows - sizes, 1)
-    return expected
+    others = np.bincount(column, weights=sizes)[column] - sizes
+    return others / np.maximum(sizes.sum() - sizes, 1)
 
 
 def _neighbours(codes: list[np.ndarray]) -> np.ndarray:

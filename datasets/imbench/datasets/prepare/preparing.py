@@ -1,22 +1,46 @@
 """From a user's table or arrays to a Dataset, with notes on what was found."""
 
-import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import issparse
 
-from imbench.datasets.dataset import Dataset, as_floats, kind_of
+from imbench.datasets.dataset import Dataset, Rows
 from imbench.datasets.errors import DataError
-from imbench.datasets.io.columns import is_named_as_id, spell
-from imbench.datasets.io.files import read_table, tidy_frame
+from imbench.datasets.io.files import tidy_frame
 from imbench.datasets.io.grid import check_size
 from imbench.datasets.limits import MAX_CATEGORIES
-from imbench.datasets.prepare import screening
-from imbench.datasets.prepare.duplicates import copy_groups, merge_groups, row_patterns
-from imbench.datasets.prepare.labels import choose_positive, find_column, guess_target
+from imbench.datasets.prepare import grouping
+from imbench.datasets.prepare.choices import Choices, find_column, find_columns
+from imbench.datasets.prepare.features import as_categories, canonical, text_columns, tidy
+from imbench.datasets.prepare.labels import guess_target, make_classes
+from imbench.datasets.prepare.leaks import number_columns
+from imbench.datasets.prepare.roles import as_times, other_clocks
+from imbench.datasets.prepare.screening import Origin, screen
+from imbench.datasets.prepare.stacking import join_partitions, stack
 from imbench.datasets.spelling import listing
+
+
+@dataclass(frozen=True)
+class _Source:
+    """A cleaned table, with its labels set apart and whatever else came with it."""
+
+    X: pd.DataFrame
+    labels: pd.Series
+    labels_as_given: pd.Series | None = None
+    notes: list[str] = field(default_factory=list)
+    origin: Origin = "named"
+    members: pd.Series | None = None
+    time: pd.Series | None = None
+    folds: tuple[Rows, ...] | None = None
+    hint: str = ""
+
+    @property
+    def n_train(self) -> int:
+        """How many rows at the top may inform a decision: all, unless they end in a test table."""
+        return len(self.folds[0][0]) if self.folds and len(self.folds) == 1 else len(self.X)
 
 
 def from_table(
@@ -25,210 +49,327 @@ def from_table(
     target: str | None = None,
     positive: object = None,
     group: str | None = None,
+    time: str | None = None,
+    drop: Iterable[str] = (),
+    keep: Iterable[str] = (),
+    categorical: Iterable[str] = (),
+    drop_classes: Iterable[Any] = (),
+    merge_classes: Mapping[Any, Iterable[Any]] | None = None,
+    test: pd.DataFrame | None = None,
 ) -> Dataset:
-    """Make a data set of a table. `Dataset.notes` says what was taken and what was left out.
+    """Make a data set of a table.
 
     Parameters
     ----------
-    table : DataFrame
-        Features, labels and perhaps groups, as `read_table` gives them or from anywhere else.
+    table : DataFrame of shape (n_rows, n_columns)
+        Features and labels, as `read_table` gives them or from anywhere else.
     target : str, optional
         The column of labels. By default one named like `target` or `label`, else the last.
-    positive : label or list of labels, optional
-        The positive class; all other labels are negative. By default the rarer of two.
+    positive : label, list of labels or str, optional
+        The positive class, or a condition such as ``">0"``; all other labels are negative. By
+        default the rarer of two labels. More than two labels then give a multi-class data set.
     group : str, optional
         A column whose equal values mark rows that must stay on one side of a split.
+    time : str, optional
+        A column of dates or numbers that orders the rows in time. It is not used as a feature.
+    drop : list of str
+        Columns to leave out.
+    keep : list of str
+        Columns to use even if they look like identifiers, constants or the label restated.
+    categorical : list of str
+        Columns whose numbers are categories. For the target, this says that they are classes.
+    drop_classes : list of labels
+        Classes whose rows are left out.
+    merge_classes : mapping of label to list of labels, optional
+        New classes, each with the labels that it replaces.
+    test : DataFrame, optional
+        Test rows with the same columns. They follow the rows of `table`, and the data set's
+        `folds` hold that one split.
+
+    Returns
+    -------
+    Dataset
+        Its `notes` say what was taken and what was left out.
     """
-    notes = list(table.attrs.get("notes", ()))
-    target = table.attrs.get("target") if target is None else target
-    X = _tidy(table)
-    groups = None if group is None else X.pop(find_column(group, X.columns))
-    if X.shape[1] < 2:
-        raise DataError(
-            f"there is only the column {listing(map(repr, table.columns))[:80]}; a target and at "
-            "least one feature are needed, so check the separator and the header"
-        )
-    if groups is not None and str(target).lower() == str(groups.name).lower():
-        raise DataError(f"{group!r} cannot be both the target and the group; name another column")
-    labels = X.pop(guess_target(X) if target is None else find_column(target, X.columns))
-    hint = ""
-    if labels.nunique() != 2 and (two_valued := [n for n in X if X[n].nunique() == 2]):
-        hint = f"; columns with two values: {listing(two_valued)}"
-    return _prepare(X, labels, positive, groups, notes, hint)
+    choices = Choices(
+        target, positive, group, time, drop, keep, categorical, drop_classes, merge_classes
+    )
+    cleaned = tidy(table)
+    if test is None:
+        return _prepare(_split_off_labels(cleaned, table, choices), choices)
+    unused = find_columns(drop, cleaned.columns)
+    stacked = stack([cleaned, tidy(test, text_columns(cleaned))], unused)
+    stacked.attrs = cleaned.attrs
+    folds = ((np.arange(len(cleaned)), np.arange(len(cleaned), len(stacked))),)
+    return _prepare(_split_off_labels(stacked, table, choices, folds), choices)
 
 
-def from_arrays(X: Any, y: Any, *, positive: object = None, groups: Any = None) -> Dataset:
-    """Make a data set of arrays, lists or frames, as `from_table` does. Rows pair by position."""
-    features = _tidy(X)
-    labels = _one_per_row(y, "y", len(features))
-    members = None if groups is None else _one_per_row(groups, "groups", len(features))
-    return _prepare(features, labels, positive, members, [])
+def from_arrays(
+    X: Any,
+    y: Any,
+    *,
+    positive: object = None,
+    groups: Any = None,
+    time: Any = None,
+    drop: Iterable[str | int] = (),
+    keep: Iterable[str | int] = (),
+    categorical: Iterable[str | int] = (),
+    drop_classes: Iterable[Any] = (),
+    merge_classes: Mapping[Any, Iterable[Any]] | None = None,
+) -> Dataset:
+    """Make a data set of arrays, lists or frames, whose rows are paired by position.
 
+    Parameters
+    ----------
+    X : array-like, sparse matrix or DataFrame of shape (n_rows, n_features)
+        The features. An array of numbers keeps every column, except one that counts the rows or
+        restates the label.
+    y : array-like of shape (n_rows,)
+        The labels.
+    positive : label, list of labels or str, optional
+        As for `from_table`.
+    groups, time : array-like of shape (n_rows,) or str, optional
+        Each row's group or time, or the name of the column of `X` that holds it.
+    drop, keep, categorical : list of str or int
+        As for `from_table`. The columns of an array are given by position, counted from 0.
+    drop_classes, merge_classes
+        As for `from_table`.
 
-def read_features(source: Any, like: Dataset | pd.DataFrame) -> pd.DataFrame:
-    """New rows, cleaned as a data set's were and with just its columns, ready for `predict`.
-
-    `source` is a file, a frame or an array. `like` is the data set or its `X`, which may be empty.
+    Returns
+    -------
+    Dataset
     """
-    model = like.X if isinstance(like, Dataset) else like
-    kinds = {name: kind_of(dtype) for name, dtype in model.dtypes.items()}
-    text = [name for name, kind in kinds.items() if kind == "text"]
-    is_file = isinstance(source, str | os.PathLike)
-    table = read_table(source, text=text) if is_file else _tidy(source, text)
-    columns = {}
-    for name, kind in kinds.items():
-        try:
-            column = table[find_column(name, table.columns)]
-        except DataError:
-            raise DataError(
-                f"the new rows lack the column {name!r}; they have {listing(table.columns)}"
-            ) from None
-        if column.isna().all():
-            column = pd.Series(None, index=table.index, dtype=model[name].dtype)
-        elif kind == "text":
-            column = spell(column)
-        elif kind_of(column.dtype) != kind:
-            raise DataError(
-                f"column {name!r} held {kind}s in the training data, but the new rows have values "
-                f"such as {str(column.dropna().iloc[0])!r}; correct or empty the cells that differ"
-            )
-        columns[name] = column
-    return _canonical(pd.DataFrame(columns))
+    features = tidy(X)
+    notes = list(features.attrs.get("notes", ()))
+    origin = _origin(features)
+    if origin == "headerless" and not text_columns(features):
+        origin = "array"
+    features.attrs = {}
+    as_given = _one_per_row(y, "y", len(features))
+    source = _Source(features, _cleaned(as_given, notes), as_given, notes, origin)
+    group = groups if np.isscalar(groups) else None
+    if groups is not None and group is None:
+        source = replace(source, members=_one_per_row(groups, "groups", len(features)))
+    if time is not None and not np.isscalar(time):
+        source = replace(source, time=_cleaned(_one_per_row(time, "time", len(features)), notes))
+        time = None
+    choices = Choices(
+        None, positive, group, time, drop, keep, categorical, drop_classes, merge_classes
+    )
+    return _prepare(source, choices)
 
 
-def _tidy(X: Any, text: list[str] | None = None) -> pd.DataFrame:
-    if issparse(X):
-        check_size(*X.shape)
-        X = X.toarray()
-    if isinstance(X, np.ndarray) and X.ndim != 2 and X.dtype.names is None:
-        raise DataError(f"X has the shape {X.shape}; it needs one row per case and one column each")
-    try:
-        frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
-    except (TypeError, ValueError):
-        raise DataError(
-            f"X is a {type(X).__name__} that is not a table; pass a DataFrame, an array or rows"
-        ) from None
-    if frame.empty:
-        raise DataError("the table has no rows or no columns; check where it came from")
-    return tidy_frame(frame, text=text or ())
+def from_partitions(tables: Sequence[pd.DataFrame], choices: Choices) -> Dataset:
+    """One data set of the tables that `read_table` gave for each fold's training and test file."""
+    table, folds = join_partitions(tables)
+    table.attrs = tables[0].attrs
+    return _prepare(_split_off_labels(table, table, choices, folds), choices)
+
+
+def revise(dataset: Dataset, choices: Choices) -> Dataset:
+    """Apply an entry's choices to a Dataset that its loader has already made.
+
+    With two classes, `positive` only describes what the loader chose.
+    """
+    positive = choices.positive if len(dataset.classes) > 2 else None
+    choices = replace(choices, target=None, positive=positive)
+    if not choices.given():
+        return dataset
+    if len(dataset.classes) == 2:
+        choices = replace(choices, positive=[dataset.classes[1]])
+    labels = pd.Series(pd.Categorical.from_codes(dataset.y, dataset.classes))
+    X = dataset.X.reset_index(drop=True)
+    source = _Source(X, labels.rename(dataset.target or "y"), folds=dataset.folds)
+    if dataset.groups is not None and choices.group is None:
+        source = replace(source, members=pd.Series(dataset.groups, name=dataset.grouped_by))
+    if dataset.time is not None and choices.time is None:
+        source = replace(source, time=pd.Series(dataset.time, name="time"))
+    revised = _prepare(source, replace(choices, keep=X.columns.difference([*_used_up(X, choices)])))
+    rows = slice(None) if revised.source_rows is None else revised.source_rows
+    return replace(
+        revised,
+        notes=tuple(dict.fromkeys(dataset.notes + revised.notes)),
+        identifiers=dataset.identifiers,
+        source_rows=revised.source_rows
+        if dataset.source_rows is None
+        else dataset.source_rows[rows],
+    )
+
+
+def _used_up(X: pd.DataFrame, choices: Choices) -> list[str]:
+    """The columns that the choices take out of the features."""
+    roles = [name for name in (choices.group, choices.time) if name is not None]
+    return find_columns(choices.drop, X.columns) + find_columns(roles, X.columns)
+
+
+def _origin(table: pd.DataFrame) -> Origin:
+    is_unnamed = all(name == f"column_{i}" for i, name in enumerate(table.columns, start=1))
+    return "headerless" if is_unnamed or table.attrs.get("headerless") else "named"
 
 
 def _one_per_row(values: Any, role: str, n_rows: int) -> pd.Series:
-    if not isinstance(values, pd.Series | pd.DataFrame | np.ndarray):
+    if not isinstance(values, pd.Series | pd.DataFrame | np.ndarray | pd.Categorical):
         values = np.array(values, dtype=object)
     if values.shape not in ((n_rows,), (n_rows, 1)):
         raise DataError(
             f"X has {n_rows:,} rows but {role} has the shape {values.shape}; give one value per row"
         )
-    frame = pd.DataFrame(values)
-    name = frame.columns[0] if isinstance(frame.columns[0], str) else role
-    return tidy_frame(frame.set_axis([name], axis=1)).iloc[:, 0]
+    column = pd.DataFrame(values).iloc[:, 0].reset_index(drop=True).infer_objects()
+    return column.rename(column.name if isinstance(column.name, str) else role)
 
 
-def _prepare(
-    X: pd.DataFrame,
-    labels: pd.Series,
-    positive: object,
-    members: pd.Series | None,
-    notes: list[str],
-    hint: str = "",
-) -> Dataset:
-    labelled = labels.notna().to_numpy()
-    y = _binarise(spell(labels[labelled]), positive, notes, hint)
-    if not labelled.all():
-        notes.append(f"Rows left out for want of a label: {(~labelled).sum():,}.")
-    X = _canonical(X[labelled]).reset_index(drop=True)
-    X, recurring_id = _screen(X, y, notes)
-    members = recurring_id if members is None else members[labelled]
-    _check_encoded_size(X, notes)
-    groups = None if members is None else _member_groups(members, notes)
-    return Dataset(X, y, merge_groups(groups, _duplicates(X, notes)), tuple(notes))
+def _cleaned(column: pd.Series, notes: list[str]) -> pd.Series:
+    frame = tidy_frame(column.to_frame())
+    notes += [note for note in frame.attrs.get("notes", ()) if note not in notes]
+    return frame.iloc[:, 0]
 
 
-def _binarise(labels: pd.Series, positive: object, notes: list[str], hint: str) -> np.ndarray:
-    chosen = choose_positive(labels, positive, hint=hint)
-    y = labels.isin(chosen).to_numpy(dtype=np.int64)
-    n_positive, n_negative = int(y.sum()), int((y == 0).sum())
-    reason = (
-        "the rarer label" if n_positive < n_negative else "the last of two equally common labels"
+def _split_off_labels(
+    table: pd.DataFrame, given: Any, choices: Choices, folds: tuple[Rows, ...] | None = None
+) -> _Source:
+    """Find the target of a cleaned table. `given` is the table before cleaning."""
+    attrs = getattr(given, "attrs", {}) | table.attrs
+    notes = list(
+        dict.fromkeys([*getattr(given, "attrs", {}).get("notes", ()), *attrs.get("notes", ())])
     )
-    notes.append(
-        f"The target is {labels.name!r}, and the positive class is {listing(map(repr, chosen))}"
-        + (f", {reason}." if positive is None else ".")
-    )
-    notes.append(f"Rows: {n_positive:,} positive ({y.mean():.1%}) and {n_negative:,} negative.")
-    if n_positive > n_negative:
-        notes.append("The positive class is the larger one; samplers will favour the other.")
-    return y
-
-
-def _canonical(X: pd.DataFrame) -> pd.DataFrame:
-    """Floats, lower-case text and zoneless dates: one form, however the values were stored."""
-    columns = {}
-    for name, column in X.items():
-        kind = kind_of(column.dtype)
-        if kind == "text":
-            columns[name] = column.str.lower()
-        elif kind == "date":
-            columns[name] = pd.to_datetime(column, utc=True).dt.tz_localize(None).dt.as_unit("us")
-        else:
-            columns[name] = as_floats(column)
-            if (is_infinite := np.isinf(columns[name])).any():
-                raise DataError(
-                    f"column {name!r} has infinite values ({is_infinite.sum():,}), the first in "
-                    f"data row {X.index[is_infinite][0] + 1}; empty or correct those cells"
-                )
-    return pd.DataFrame(columns, index=X.index)
-
-
-def _screen(
-    X: pd.DataFrame, y: np.ndarray, notes: list[str]
-) -> tuple[pd.DataFrame, pd.Series | None]:
-    """Leave out the columns that a model must not see, and point out the suspect ones.
-
-    Also returns the finest identifier whose values recur, such as a patient's over several visits.
-    """
-    _, distinct_rows = np.unique(row_patterns(X), return_index=True)
-    distinct = X if len(distinct_rows) == len(X) else X.iloc[distinct_rows]
-    constant, identifying, restating, suspect = (list[str]() for _ in range(4))
-    for name, column in X.items():
-        if screening.is_constant(column):
-            constant.append(name)
-        # A lone column always differs from row to row once duplicates are set aside.
-        elif screening.is_identifier(distinct[name] if X.shape[1] > 2 else column):
-            identifying.append(name)
-        elif screening.gives_label_away(column, y):
-            (restating if screening.restates_label(column, y) else suspect).append(name)
-
-    left_out = {
-        "constant or empty": constant,
-        "identifiers or free text": identifying,
-        "giving the label away by restating it": restating,
-    }
-    findings = [f"as {why}: {listing(names)}" for why, names in left_out.items() if names]
-    if len(constant + identifying + restating) == X.shape[1]:
+    origin = _origin(table)
+    table = table.copy(deep=False)
+    table.attrs = {}  # pandas would copy them into every column that is taken out
+    free = table.drop(columns=_used_up(table, choices))
+    if table.shape[1] < 2 or free.columns.empty:
         raise DataError(
-            f"no feature remains after leaving out columns {'; '.join(findings)}; "
-            "add columns that describe each row"
+            f"there is only the column {listing(map(repr, table.columns))[:80]}; a target and at "
+            "least one feature are needed, so check the delimiter and the header"
         )
-    notes += [f"Columns left out {finding}." for finding in findings]
-    if suspect:
+    source = _Source(table, pd.Series(), notes=notes, origin=origin, folds=folds)
+    training = free.iloc[: source.n_train]
+    named = attrs.get("target") if choices.target is None else choices.target
+    target = guess_target(training) if named is None else find_column(named, table.columns)
+    if target not in free.columns:
+        raise DataError(
+            f"{target!r} cannot be both the target and the group, the time or a dropped column; "
+            "name another column"
+        )
+    others = _two_valued(training.drop(columns=target))
+    if named is None:
         notes.append(
-            f"Columns that alone nearly give the label away: {listing(suspect)}. They are kept; "
-            "remove any that is not known at the time of prediction."
+            f"No target was named, so {target!r} is a guess. "
+            + (f"Other columns with two values: {listing(others)}. " if others else "")
+            + "Name the target (--target) if the guess is wrong."
         )
-    recurring = [
-        X[name]
-        for name in identifying
-        if is_named_as_id(name) and not distinct[name].dropna().is_unique
-    ]
-    finest = max(recurring, key=pd.Series.nunique, default=None)
-    return X.drop(columns=constant + identifying + restating), finest
+    labels = table[target]
+    is_at_hand = isinstance(given, pd.DataFrame) and list(given.columns).count(target) == 1
+    return replace(
+        source,
+        X=table.drop(columns=target),
+        labels=labels,
+        labels_as_given=given[target] if is_at_hand and len(given) == len(table) else None,
+        hint=f"; columns with two values: {listing(others)}" if others else "",
+    )
+
+
+def _two_valued(table: pd.DataFrame) -> list[str]:
+    """The columns with two values. Over a hundred of them are features, not possible targets."""
+    names, values = number_columns(table.head(100))
+    varied = set(names[(np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0) > 1])
+    candidates = [name for name in table.columns if name not in varied]
+    return (
+        [name for name in candidates if table[name].nunique() == 2]
+        if len(candidates) <= 100
+        else []
+    )
+
+
+def _prepare(source: _Source, choices: Choices) -> Dataset:
+    target = str(source.labels.name)
+    notes = list(source.notes)
+    keep = find_columns(choices.keep, source.X.columns)
+    categorical = find_columns(choices.categorical, [*source.X.columns, target])
+    source = _set_roles_apart(source, choices, keep, notes)
+    labels = as_categories(source.labels) if target in categorical else source.labels
+    as_given = source.labels if source.labels_as_given is None else source.labels_as_given
+    classes = make_classes(
+        labels, choices, as_given=as_given, n_train=source.n_train, hint=source.hint
+    )
+    notes += classes.notes
+    is_used = classes.y >= 0
+    time = None if source.time is None else as_times(source.time)
+    if time is not None:
+        is_used &= _has_time(time, classes.y, notes)
+    rows = slice(None) if is_used.all() else np.flatnonzero(is_used)
+    y, time = classes.y[rows], None if time is None else time[rows]
+    X = canonical(source.X.iloc[rows], categorical=categorical).reset_index(drop=True)
+    if time is not None and (clocks := [n for n in other_clocks(X, time) if n not in keep]):
+        notes.append(f"Columns left out as they rise with the time: {listing(clocks)}.")
+        X = X.drop(columns=clocks)
+    screened = screen(
+        X,
+        y[: is_used[: source.n_train].sum()],
+        origin=source.origin,
+        keep=set(keep),
+        categorical=categorical,
+        keep_constants=source.origin == "array" or source.folds is not None,
+    )
+    notes += screened.notes
+    _check_encoded_size(screened.X, notes)
+    dataset = Dataset(
+        screened.X,
+        y,
+        notes=tuple(notes),
+        classes=classes.labels,
+        folds=None if source.folds is None else _renumbered(source.folds, is_used),
+        time=time,
+        source_rows=None if isinstance(rows, slice) else rows,
+        target=target,
+        identifiers=tuple(screened.identifiers),
+    )
+    if source.members is not None:
+        return grouping.with_given_groups(dataset, source.members.iloc[rows])
+    return grouping.with_found_groups(dataset, screened.recurring)
+
+
+def _set_roles_apart(
+    source: _Source, choices: Choices, keep: list[str], notes: list[str]
+) -> _Source:
+    """Take the group, the time and the dropped columns out of the features."""
+    X = source.X
+    dropped = find_columns(choices.drop, X.columns)
+    if both := [name for name in dropped if name in keep]:
+        raise DataError(f"{both[0]!r} is named in both drop and keep; name it in one")
+    if dropped:
+        notes.append(f"Columns left out on request: {listing(dropped)}.")
+    if choices.group is not None:
+        source = replace(source, members=X[find_column(choices.group, X.columns)])
+    if choices.time is not None:
+        source = replace(source, time=X[find_column(choices.time, X.columns)])
+    if source.time is not None:
+        use = "also a feature" if source.time.name in keep else "not a feature"
+        notes.append(f"The rows are ordered in time by {source.time.name!r}, which is {use}.")
+    return replace(source, X=X.drop(columns=[n for n in _used_up(X, choices) if n not in keep]))
+
+
+def _has_time(time: np.ndarray, y: np.ndarray, notes: list[str]) -> np.ndarray:
+    has_time = np.isfinite(time)
+    if len(np.unique(time[has_time])) < 2 or not np.isin(y[y >= 0], y[has_time]).all():
+        raise DataError(
+            "the time column has only one value, or is empty for a whole class; "
+            "name another column, or none"
+        )
+    if n_undated := int((~has_time & (y >= 0)).sum()):
+        notes.append(f"Of those rows, left out for want of a time: {n_undated:,}.")
+    return has_time
+
+
+def _renumbered(folds: tuple[Rows, ...], is_used: np.ndarray) -> tuple[Rows, ...]:
+    place = is_used.cumsum() - 1
+    folds = tuple((place[a[is_used[a]]], place[b[is_used[b]]]) for a, b in folds)
+    if not all(len(train) and len(test) for train, test in folds):
+        raise DataError("a training or test table has no labelled row; check its target column")
+    return folds
 
 
 def _check_encoded_size(X: pd.DataFrame, notes: list[str]) -> None:
-    text = [name for name, dtype in X.dtypes.items() if kind_of(dtype) == "text"]
-    sizes = {name: X[name].nunique(dropna=False) for name in text}
+    sizes = {name: X[name].nunique(dropna=False) for name in text_columns(X)}
     width = X.shape[1] + sum(min(size, MAX_CATEGORIES) - 1 for size in sizes.values())
     try:
         check_size(len(X), width)
@@ -236,32 +377,6 @@ def _check_encoded_size(X: pd.DataFrame, notes: list[str]) -> None:
         raise DataError(f"with a column per category, {error}") from None
     if crowded := [name for name, size in sizes.items() if size > MAX_CATEGORIES]:
         notes.append(
-            f"Columns whose rarer values are pooled, keeping {MAX_CATEGORIES - 1} apart: "
-            f"{listing(crowded)}."
+            f"Columns with over {MAX_CATEGORIES} categories, whose rarer values are pooled "
+            f"unless target encoding is used: {listing(crowded)}."
         )
-
-
-def _member_groups(members: pd.Series, notes: list[str]) -> np.ndarray:
-    codes, distinct = pd.factorize(members)
-    notes.append(f"Rows with the same {members.name!r} stay together: {len(distinct):,} groups.")
-    if (is_alone := codes < 0).any():
-        codes[is_alone] = len(distinct) + np.arange(is_alone.sum())
-        notes.append(f"Rows without a group, each taken to stand alone: {is_alone.sum():,}.")
-    if codes.max() == 0:
-        raise DataError(f"all rows have the same {members.name!r}; name another group, or none")
-    return codes
-
-
-def _duplicates(X: pd.DataFrame, notes: list[str]) -> np.ndarray | None:
-    patterns = row_patterns(X)
-    groups = copy_groups(X, patterns)
-    n_repeats = len(X) - patterns.max() - 1
-    n_copies = 0 if groups is None else len(X) - groups.max() - 1
-    if n_copies:
-        notes.append(f"Duplicate rows: {n_copies:,}. Each stays with its original in every split.")
-    if n_repeats > n_copies:
-        notes.append(
-            f"Rows that repeat another, as is natural where columns take few values: "
-            f"{n_repeats - n_copies:,}. They count as separate cases."
-        )
-    return groups
