@@ -11,44 +11,50 @@ import numpy as np
 import pandas as pd
 
 from imbench.reports.analysis.ranking import is_best
-from imbench.reports.analysis.run import MARKS, Run, direction, sd_over_seeds
+from imbench.reports.analysis.run import MARKS, Run, sd_over_seeds
 from imbench.reports.errors import Unavailable
 from imbench.reports.items import OPTIMISTIC, Cell, Table
-from imbench.reports.schema import options_for
-from imbench.reports.tables.published import TOLERANCE
+from imbench.reports.schema import ClaimSpec, OutputSpec, parse_spec
+from imbench.reports.tables.published import published_table
 from imbench.reports.wording import NO_VALUE, listing, number, with_spread
-from imbench.results.metrics import METRICS
 
 HOLDS, FAILS, UNCHECKED = "holds", "does not hold", "cannot be checked"
+VERDICT_CELLS = {
+    HOLDS: Cell(HOLDS, bold=True, tone="good"),
+    FAILS: Cell(FAILS, bold=True, tone="bad"),
+    UNCHECKED: Cell(UNCHECKED, tone="neutral"),
+}
 
 
-class Outcome(NamedTuple):
+class ClaimResult(NamedTuple):
+    """What we found, in words, and whether the claim holds."""
+
     ours: str
     holds: bool
 
 
 def best(
     run: Run, *, metrics: list[str], at_least: int | None = None, subject: str | None = None
-) -> Outcome:
+) -> ClaimResult:
     """The subject is best in so many cases, or in all. A case is a data set, context and metric."""
-    own = _subject(run, subject)
+    own = run.own if subject is None and len(run.own) > 1 else [_subject(run, subject)]
     cases = np.concatenate([_scores(run, metric) for metric in metrics], axis=2)
     winners = is_best(cases.mean(axis=-1))
-    wins, total = int(winners[:, own].sum()), winners[:, own].size
+    wins, total = int(winners[:, own].any(axis=1).sum()), winners[:, 0].size
     if at_least is not None and at_least > total:
         raise Unavailable(f"The run has only {total} of the cases.")
     ours = f"best in {wins} of {total}"
-    by_seed = is_best(cases)[:, own].sum(axis=(0, 1))
+    by_seed = is_best(cases)[:, own].any(axis=1).sum(axis=(0, 1))
     if len(by_seed) > 1:
         extremes = " to ".join(map(str, sorted({by_seed.min(), by_seed.max()})))
         ours += f" ({extremes} on single seeds)"
     tally = winners.sum(axis=(0, 2))
     if tally.max() > wins:
         ours += f"; {run.contender_labels[tally.argmax()]} in {tally.max()}"
-    return Outcome(ours, wins >= (total if at_least is None else at_least))
+    return ClaimResult(ours, wins >= (total if at_least is None else at_least))
 
 
-def gain(run: Run, *, metrics: list[str], above: float = 0.0, average: bool = False) -> Outcome:
+def gain(run: Run, *, metrics: list[str], above: float = 0.0, average: bool = False) -> ClaimResult:
     """The focus's mean gain, summed over the metrics, exceeds a limit against every rival.
 
     It must do so in each context, or with ``average`` in the mean over them.
@@ -61,10 +67,10 @@ def gain(run: Run, *, metrics: list[str], above: float = 0.0, average: bool = Fa
     ours = f"{_spread(stacked[rival, context])} against {rivals[rival]}"
     if means.shape[1] > 1:
         ours += f" with {run.context_labels[context]}"
-    return Outcome(f"least: {ours}" if means.size > 1 else ours, bool(means.min() > above))
+    return ClaimResult(f"least: {ours}" if means.size > 1 else ours, bool(means.min() > above))
 
 
-def smallest_gain(run: Run, *, metrics: list[str], against: str) -> Outcome:
+def smallest_gain(run: Run, *, metrics: list[str], against: str) -> ClaimResult:
     """In every context the focus gains least, or loses most, against one named rival."""
     gains, rivals = _gains(run, metrics)
     stacked = gains.sum(axis=0)
@@ -74,19 +80,21 @@ def smallest_gain(run: Run, *, metrics: list[str], against: str) -> Outcome:
         f"{context}: {rivals[rival]}, {_spread(stacked[rival, k])}"
         for k, (context, rival) in enumerate(zip(run.context_labels, closest, strict=True))
     ]
-    return Outcome("; ".join(ours), all(rivals[rival] == named for rival in closest))
+    return ClaimResult("; ".join(ours), all(rivals[rival] == named for rival in closest))
 
 
-def largest_gain(run: Run, *, metrics: list[str], metric: str) -> Outcome:
+def largest_gain(run: Run, *, metrics: list[str], metric: str) -> ClaimResult:
     """Over all rivals and contexts, the focus gains in one metric, and more than in the others."""
     compared = list(dict.fromkeys([metric, *metrics]))
     gains = _gains(run, compared)[0].mean(axis=(1, 2))
-    ours = [f"{METRICS[name].label} {_spread(g)}" for name, g in zip(compared, gains, strict=True)]
+    ours = [
+        f"{run.metric_label(name)} {_spread(g)}" for name, g in zip(compared, gains, strict=True)
+    ]
     own, *others = gains.mean(axis=-1)
-    return Outcome("; ".join(ours), bool(own > max([0, *others])))
+    return ClaimResult("; ".join(ours), bool(own > max([0, *others])))
 
 
-def slower(run: Run, *, against: str) -> Outcome:
+def slower(run: Run, *, against: str) -> ClaimResult:
     """The focus takes longer to resample than a rival."""
     own, rival = _subject(run, None), _place(run, against)
     _scores(run, run.main_metric)
@@ -97,46 +105,49 @@ def slower(run: Run, *, against: str) -> Outcome:
         raise Unavailable(f"{run.contender_labels[rival]} has no resampling time.")
     ratio, by_seed = times[own].mean() / times[rival].mean(), times[own] / times[rival]
     spread = f" ± {number(float(sd_over_seeds(by_seed)), 2)}" if len(by_seed) > 1 else ""
-    return Outcome(f"{number(ratio, 2)}{spread} times as long, in the median fold", bool(ratio > 1))
+    return ClaimResult(
+        f"{number(ratio, 2)}{spread} times as long, in the median fold", bool(ratio > 1)
+    )
 
 
-def trend(run: Run, *, x: str, metrics: list[str], goes: Literal["up", "down"]) -> Outcome:
+def trend(run: Run, *, x: str, metrics: list[str], goes: Literal["up", "down"]) -> ClaimResult:
     """Every contender's scores improve (up) or worsen from the lowest x to the highest."""
     changes = _changes(run, x, metrics)
     signed = changes.mean(axis=-1) * (1 if goes == "up" else -1)
     metric, contender = np.unravel_index(signed.argmin(), signed.shape)
     ours = (
-        f"weakest: {METRICS[metrics[metric]].label} of {run.contender_labels[contender]}, "
+        f"weakest: {run.metric_label(metrics[metric])} of {run.contender_labels[contender]}, "
         f"{_spread(changes[metric, contender])}"
     )
-    return Outcome(ours, bool(signed.min() > 0))
+    return ClaimResult(ours, bool(signed.min() > 0))
 
 
-def most_robust(run: Run, *, x: str, metrics: list[str]) -> Outcome:
+def most_robust(run: Run, *, x: str, metrics: list[str]) -> ClaimResult:
     """From the lowest x to the highest, the focus loses least in every metric."""
     own, changes = _subject(run, None), _changes(run, x, metrics)
     leaders = changes.mean(axis=-1).argmax(axis=1)
     ours = [
-        f"{METRICS[metric].label} {_spread(change[own])}"
+        f"{run.metric_label(metric)} {_spread(change[own])}"
         + ("" if leader == own else f" ({run.contender_labels[leader]} {_spread(change[leader])})")
         for metric, change, leader in zip(metrics, changes, leaders, strict=True)
     ]
-    return Outcome("; ".join(ours), bool((leaders == own).all()))
+    return ClaimResult("; ".join(ours), bool((leaders == own).all()))
 
 
-def reproduces(run: Run, *, output: str) -> Outcome:
+def reproduces(run: Run, *, output: str) -> ClaimResult:
     """Each selected method's row of a ``published`` output lies within its tolerance, by RMSE."""
-    table = (run.config.get("outputs") or {}).get(output, {})
-    if table.get("kind") != "published":
+    given = run.config.outputs.get(output, {})
+    if given.get("kind") != "published":
         raise Unavailable(f"The run has no published values under the name {output}.")
-    run = run.select({"across": "method", "datasets": table.get("datasets")}, whole=True)
+    spec, table = parse_spec(OutputSpec, published_table, given)
+    run = run.select({"across": "method", "datasets": spec.datasets}, whole=True)
     methods = [name for name in run.contenders if name in table["values"]]
     if len(run.datasets) != 1 or not methods:
         raise Unavailable("It needs one data set, and a method with published values.")
     run = run.only("method", methods)
     columns = [
-        direction(column["metric"])
-        * _scores(run.select({"classifiers": [column["classifier"]]}), column["metric"])[0, :, 0]
+        run.direction(column.metric)
+        * _scores(run.select({"classifiers": [column.classifier]}), column.metric)[0, :, 0]
         for column in table["columns"]
     ]
     gaps = np.stack(columns, axis=1) - np.array([table["values"][m] for m in methods])[..., None]
@@ -148,15 +159,15 @@ def reproduces(run: Run, *, output: str) -> Outcome:
     by_seed = np.sqrt((gaps[worst] ** 2).mean(axis=0))
     if len(by_seed) > 1:
         ours += f" ({number(by_seed.min())} to {number(by_seed.max())} on single seeds)"
-    return Outcome(ours, bool(errors[worst] <= table.get("tolerance", TOLERANCE)))
+    return ClaimResult(ours, bool(errors[worst] <= table["tolerance"]))
 
 
-def untestable(run: Run, *, reason: str) -> Outcome:
+def untestable(run: Run, *, reason: str) -> ClaimResult:
     """A claim that no score bears on. It stays in the table, so that the list is whole."""
     raise Unavailable(reason)
 
 
-CLAIM_KINDS: dict[str, Callable[..., Outcome]] = {
+CLAIM_KINDS: dict[str, Callable[..., ClaimResult]] = {
     kind.__name__: kind
     for kind in (
         best,
@@ -175,9 +186,10 @@ CLAIM_KINDS: dict[str, Callable[..., Outcome]] = {
 def check_claim(run: Run, claim: Mapping[str, Any]) -> tuple[str, str]:
     """Our result in words, and the verdict."""
     kind = CLAIM_KINDS[claim["kind"]]
+    spec, options = parse_spec(ClaimSpec, kind, claim)
     try:
-        selected = run.select(claim, whole=True)
-        ours, holds = kind(selected, **options_for(kind, claim))
+        selected = run.select(spec, whole=True)
+        ours, holds = kind(selected, **options)
     except Unavailable as reason:
         return str(reason), UNCHECKED
     marks = selected.marks()
@@ -187,7 +199,7 @@ def check_claim(run: Run, claim: Mapping[str, Any]) -> tuple[str, str]:
 
 def claim_table(run: Run, *, beside: str | None = None) -> Iterator[Table]:
     """``beside`` names a part with the same grid, on which the claims are checked again."""
-    claims = run.config.get("claims") or {}
+    claims = run.config.claims
     if not claims:
         raise Unavailable("The experiment lists no claims.")
     data = pd.DataFrame(
@@ -214,7 +226,8 @@ def claim_table(run: Run, *, beside: str | None = None) -> Iterator[Table]:
         title="The paper's claims",
         header=header,
         rows=[
-            [Cell(text, bold=text in (HOLDS, FAILS)) for text in row[1:]] for row in data.to_numpy()
+            [*row[1:3], *(VERDICT_CELLS.get(text, text) for text in row[3:])]
+            for row in data.to_numpy()
         ],
         layout="p" * len(header),
         data=data,
@@ -229,7 +242,7 @@ def _scores(run: Run, metric: str) -> np.ndarray:
     if lacking.any():
         labels = listing(np.array(run.contender_labels)[lacking], 3)
         raise Unavailable(f"Some folds of {labels} have no score.")
-    return direction(metric) * scores
+    return run.direction(metric) * scores
 
 
 def _place(run: Run, name: str | None) -> int:
@@ -239,7 +252,7 @@ def _place(run: Run, name: str | None) -> int:
 
 
 def _subject(run: Run, name: str | None) -> int:
-    place = _place(run, name or run.config.get("focus"))
+    place = run.require_focus() if run.own and not name else _place(run, name or run.config.focus)
     if len(run.contenders) < 2:
         raise Unavailable("The run has nothing to compare it with.")
     return place

@@ -4,6 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from pydantic import ValidationError
+
+from imbench.datasets.validation import explain
 from imbench.reports.analysis.run import Run
 from imbench.reports.claims import CLAIM_KINDS, claim_table
 from imbench.reports.errors import Unavailable
@@ -17,18 +20,19 @@ from imbench.reports.figures.ranks import (
 )
 from imbench.reports.figures.sweep import sweep_items
 from imbench.reports.items import OPTIMISTIC, Item
-from imbench.reports.schema import check_spec, options_for, require_choice
+from imbench.reports.planning import Spec, own_outputs, parts_named, planned_outputs
+from imbench.reports.schema import ClaimSpec, OutputSpec, parse_spec, require_choice
+from imbench.reports.tables.classes import confusion_items, recall_tables
 from imbench.reports.tables.options import option_tables
 from imbench.reports.tables.overview import cost_table, dataset_table, health_table
 from imbench.reports.tables.protocols import protocol_tables
 from imbench.reports.tables.published import published_table
 from imbench.reports.tables.scores import score_tables
 from imbench.reports.tables.significance import statistics_items
+from imbench.reports.tables.verdict import verdict_items
+from imbench.results.config import Config
 from imbench.results.errors import ResultError
 from imbench.results.folder import check_name
-from imbench.results.metrics import METRICS
-
-Spec = Mapping[str, Any]
 
 
 class Kind(NamedTuple):
@@ -40,12 +44,14 @@ class Kind(NamedTuple):
 
 def included_items(run: Run) -> Iterator[Item]:
     """A part's own outputs, under their own names."""
-    for name, spec in (run.config.get("outputs") or default_outputs(run)).items():
+    for name, spec in own_outputs(run).items():
         yield from make_output(run, name, spec)
 
 
 KINDS = {
     "scores": Kind(score_tables),
+    "recalls": Kind(recall_tables),
+    "confusion": Kind(confusion_items),
     "options": Kind(option_tables),
     "gain": Kind(gain_items),
     "curves": Kind(curve_plots),
@@ -59,6 +65,7 @@ KINDS = {
     "rank_by_classifier": Kind(rank_by_classifier_items),
     "datasets": Kind(dataset_table),
     "include": Kind(included_items),
+    "verdict": Kind(verdict_items, "Summary"),
     "claims": Kind(claim_table, "Claims"),
     "statistics": Kind(statistics_items, "Statistics"),
     "health": Kind(health_table, "Health"),
@@ -66,58 +73,17 @@ KINDS = {
 }
 
 
-def default_outputs(run: Run) -> dict[str, Spec]:
-    outputs: dict[str, Spec] = {}
-    if len(run.scores):
-        metrics = dict.fromkeys([run.main_metric, "gmean", "f1", "auc"])
-        outputs |= {metric: {"kind": "scores", "metric": metric} for metric in metrics}
-        if run.focus is not None and len(run.contenders) > 1:
-            outputs["gain"] = {"kind": "gain"}
-        entries = [entry for axis in run.entries.values() for entry in axis.values()]
-        swept = [key for entry in entries for key in entry.get("swept") or ()]
-        if swept:
-            outputs["sweep"] = {"kind": "sweep", "x": swept[0]}
-        outputs["curves"] = {"kind": "curves"}
-    if run.datasets:
-        outputs["datasets"] = {"kind": "datasets"}
-    for name, exhibit in (run.config.get("exhibits") or {}).items():
-        columns = list(exhibit.get("columns") or ())
-        if exhibit["kind"] == "resampling":
-            outputs[name] = {"kind": "resampling", "exhibit": name}
-        elif len(columns) > 1:
-            outputs[name] = {
-                "kind": "attributes",
-                "exhibit": name,
-                "x": columns[0],
-                "y": columns[1],
-            }
-    return outputs | {part: {"kind": "include", "part": part} for part in run.results.parts}
-
-
-def planned_outputs(run: Run) -> list[tuple[str, Spec]]:
-    """The experiment's outputs or the default ones, and those that every report has."""
-    listed = run.config.get("outputs") or default_outputs(run)
-    standard = {
-        "claims": bool(run.config.get("claims")),
-        "statistics": len(run.scores) > 0 and not run.recommendation,
-        "health": any(len(part.scores) for _, part in run.with_parts()),
-        "cost": len(run.scores) > 0,
-    }
-    present = {spec["kind"] for spec in listed.values() if not spec.get("part")}
-    added = [kind for kind, wanted in standard.items() if wanted and kind not in present]
-    return [*listed.items(), *((kind, {"kind": kind}) for kind in added)]
-
-
-def make_output(run: Run, name: str, spec: Spec) -> list[Item]:
+def make_output(run: Run, name: str, given: Spec) -> list[Item]:
     """An output's items, named and labelled. If it cannot be made, one item says why."""
-    kind = KINDS[spec["kind"]]
+    kind = KINDS[given["kind"]]
+    spec, options = parse_spec(OutputSpec, kind.make, given)
     try:
         source = run.select(spec)
-        items = list(kind.make(source, **options_for(kind.make, spec)))
+        items = list(kind.make(source, **options))
         if not items:
             raise Unavailable("The run has no scores for it.")
     except Unavailable as reason:
-        title = spec.get("title") or name
+        title = spec.title or name
         return [Item(title=title, notes=[f"Not made. {reason}"], section=kind.section)]
     if kind.make is included_items:
         return items
@@ -126,12 +92,10 @@ def make_output(run: Run, name: str, spec: Spec) -> list[Item]:
             filter(None, [name, re.sub(r"[^\w.-]+", "_", item.name).strip("_")[:80]])
         )
         item.section = kind.section
-        if spec.get("title"):
-            item.title = f"{spec['title']}. {item.title}"
+        if spec.title:
+            item.title = f"{spec.title}. {item.title}"
         item.optimistic = source.optimistic and kind.make not in (dataset_table, health_table)
-        item.notes = (
-            [OPTIMISTIC] * item.optimistic + item.notes + [*filter(None, [spec.get("note")])]
-        )
+        item.notes = [OPTIMISTIC] * item.optimistic + item.notes + [*filter(None, [spec.note])]
     return items
 
 
@@ -146,56 +110,56 @@ def make_items(run: Run) -> list[Item]:
     return items
 
 
-def check_outputs(config: Spec) -> None:
-    """Refuse outputs and claims with an unknown kind, key, metric, part or exhibit."""
-    for what in ("part", "exhibit", "output"):
-        for name in config.get(f"{what}s") or {}:
+def check_outputs(config: Config) -> None:
+    """Check an experiment's outputs and claims before anything runs.
+
+    Names in the grid are not checked, since a user may run any part of it.
+
+    Parameters
+    ----------
+    config : Config
+        The experiment.
+
+    Raises
+    ------
+    ResultError
+        If one has an unknown kind, key, metric, part or exhibit, or a value of the wrong type.
+    """
+    stored = {"part": config.parts, "exhibit": config.exhibits, "output": config.outputs}
+    for what, names in stored.items():
+        for name in names:
             check_name(what, name)
     output_kinds = {name: kind.make for name, kind in KINDS.items()}
-    groups: list[tuple[str, Mapping[str, Callable[..., Any]], dict[str, Any]]] = [
-        ("output", output_kinds, {"title": str, "note": str}),
-        ("claim", CLAIM_KINDS, {"text": str, "published": str | float}),
+    groups: list[tuple[str, Any, Mapping[str, Callable[..., Any]], Mapping[str, Spec]]] = [
+        ("output", OutputSpec, output_kinds, config.outputs),
+        ("claim", ClaimSpec, CLAIM_KINDS, config.claims),
     ]
-    for what, kinds, common in groups:
-        for name, spec in (config.get(f"{what}s") or {}).items():
+    for what, shared, kinds, specs in groups:
+        for name, spec in specs.items():
             try:
-                if not isinstance(spec, Mapping) or "kind" not in spec:
-                    raise ResultError(f"It needs a kind, one of {', '.join(kinds)}.")
+                if "kind" not in spec:
+                    raise ValueError(f"It needs a kind, one of {', '.join(kinds)}.")
                 require_choice("kind", spec["kind"], kinds)
-                check_spec(spec, kinds[spec["kind"]], common)
-                if what == "claim" and "text" not in spec:
-                    raise ResultError("It needs the key 'text'.")
+                parse_spec(shared, kinds[spec["kind"]], spec, config)
                 _check_references(spec, config)
-            except ResultError as error:
-                raise ResultError(f"In the {what} {name}: {error}") from None
+            except ValueError as error:
+                cause = explain(error) if isinstance(error, ValidationError) else error
+                raise ResultError(f"In the {what} {name}: {cause}") from None
 
 
-def _check_references(spec: Spec, config: Spec) -> None:
-    """Names in the grid are not checked: a user may run any part of it."""
-    for part in filter(None, [spec.get("part"), spec.get("beside"), *spec.get("steps", ())]):
-        require_choice("part", part, config.get("parts") or {})
+def _check_references(spec: Spec, config: Config) -> None:
+    for part in parts_named(spec):
+        require_choice("part", part, config.parts)
     if spec["kind"] == "include" and not spec.get("part"):
-        raise ResultError("It needs the key 'part'.")
+        raise ValueError("part: this key is required")
     if "exhibit" in spec and not spec.get("part"):
-        require_choice("exhibit", spec["exhibit"], config.get("exhibits") or {})
+        require_choice("exhibit", spec["exhibit"], config.exhibits)
     if spec["kind"] == "reproduces" and not spec.get("part"):
-        outputs = (config.get("outputs") or {}).items()
+        outputs = config.outputs.items()
         published = [name for name, output in outputs if output["kind"] == "published"]
         require_choice("published output", spec["output"], published)
-    if spec["kind"] == "published":
-        _check_published(spec)
-
-
-def _check_published(spec: Spec) -> None:
-    for column in spec["columns"]:
-        if set(column) != {"classifier", "metric"}:
-            raise ResultError("Each column needs just the keys 'classifier' and 'metric'.")
-        require_choice("metric", column["metric"], METRICS)
-    for method, row in spec["values"].items():
+    if spec.get("rope") is not None and spec.get("test") != "bayesian":
+        raise ValueError("rope: only 'test: bayesian' takes it")
+    for method, row in spec["values"].items() if spec["kind"] == "published" else ():
         if len(row) != len(spec["columns"]):
-            raise ResultError(f"{method} has {len(row)} values for {len(spec['columns'])} columns.")
-    for cause in spec.get("causes") or ():
-        for key in cause:
-            require_choice("key", key, ["method", "classifier", "metric", "text"])
-        if "text" not in cause:
-            raise ResultError("Each cause needs the key 'text'.")
+            raise ValueError(f"{method} has {len(row)} values for {len(spec['columns'])} columns.")

@@ -1,21 +1,30 @@
 """A run in words: what it found, and how it was done."""
 
+import contextlib
 from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
+from imbench.reports import protocol_text
 from imbench.reports.analysis import statistics
 from imbench.reports.analysis.ranking import Ranking
-from imbench.reports.analysis.run import Run, direction
+from imbench.reports.analysis.run import Run
+from imbench.reports.analysis.verdict import verdict
 from imbench.reports.claims import FAILS, HOLDS, UNCHECKED, check_claim
+from imbench.reports.errors import Unavailable
 from imbench.reports.items import OPTIMISTIC
+from imbench.reports.planning import Spec, planned_outputs
+from imbench.reports.schema import Selection
 from imbench.reports.tables.scores import choice_notes
 from imbench.reports.wording import capital, count, listing, number
-from imbench.results.metrics import METRICS
 
-SCALERS = {"MinMaxScaler": "scaled to [0, 1]", "StandardScaler": "standardised"}
-CITED_VERSIONS = ("imbench", "python", "scikit-learn", "imbalanced-learn")
+TESTS = {
+    "wilcoxon": "two-sided Wilcoxon signed-rank tests with Holm's correction at the "
+    f"{statistics.ALPHA} level",
+    "nemenyi": f"the Iman-Davenport and Nemenyi tests at the {statistics.ALPHA} level",
+    "bayesian": "the Bayesian signed-rank test",
+}
 
 
 def cautions(run: Run) -> list[str]:
@@ -30,18 +39,38 @@ def cautions(run: Run) -> list[str]:
 
 
 def findings(run: Run) -> list[str]:
+    """The verdict if the run has one, and else who leads in each comparison; then the tallies."""
+    if verdicts := list(_verdicts(run)):
+        return [*verdicts, *tallies(run)]
     found = list(_claim_tally(run))
     for path, part in reported_runs(run):
         prefix = f"{part.title}. " if path else ""
         suffix = " (Optimistic protocol.)" if path and part.optimistic else ""
-        found += [prefix + _finding(context) + suffix for _, context in part.by_context()]
+        found += [prefix + _finding(context) + suffix for _, context in part.views()]
+    return [*found, *_losses(run)]
+
+
+def tallies(run: Run) -> list[str]:
+    """How many claims hold, how many cells were lost, and what the run noted."""
+    return [*_claim_tally(run), *_losses(run)]
+
+
+def _verdicts(run: Run) -> Iterator[str]:
+    for _, spec in planned_outputs(run):
+        if spec["kind"] == "verdict":
+            selection = {key: spec[key] for key in Selection.model_fields if key in spec}
+            with contextlib.suppress(Unavailable):
+                found = verdict(run.select(selection), spec.get("metric"))
+                yield from (found.headline, *found.paragraphs)
+
+
+def _losses(run: Run) -> Iterator[str]:
     statuses = Counter(
         status for _, p in run.with_parts() for status in p.scores["status"].tolist()
     )
-    lost = statuses["failed"] + statuses["timeout"]
-    if lost:
-        found.append(f"{lost:,} of {count(statuses.total(), 'cell')} failed or timed out.")
-    return found
+    if lost := statuses["failed"] + statuses["timeout"]:
+        yield f"{lost:,} of {count(statuses.total(), 'cell')} failed or timed out."
+    yield from run.manifest.notes
 
 
 def reported_runs(run: Run) -> list[tuple[str, Run]]:
@@ -51,7 +80,7 @@ def reported_runs(run: Run) -> list[tuple[str, Run]]:
 
 
 def _claim_tally(run: Run) -> Iterator[str]:
-    claims = (run.config.get("claims") or {}).values()
+    claims = run.config.claims.values()
     verdicts = Counter(check_claim(run, claim)[1] for claim in claims)
     if verdicts:
         plurals = {HOLDS: "hold", FAILS: "do not hold", UNCHECKED: UNCHECKED}
@@ -61,12 +90,12 @@ def _claim_tally(run: Run) -> Iterator[str]:
 
 def _finding(run: Run) -> str:
     metric = run.main_metric
-    opening, label = capital(run.setting), METRICS[metric].label
+    opening, label = capital(run.setting), run.metric_label(metric)
     if not run.summary(metric).complete.any():
         return f"{opening}, nothing has a {label} in all its folds, so there is no result."
     ranking = Ranking(run, metric)
     top, leader = ranking.order[0], run.marked_label(ranking.order[0])
-    mean = number(direction(metric) * ranking.scores[:, 0].mean())
+    mean = number(run.direction(metric) * ranking.scores[:, 0].mean())
     datasets = count(int(ranking.used_datasets.sum()), "data set")
     if len(ranking.order) == 1:
         mean = number(np.nanmean(run.summary(metric).complete_mean[:, top]))
@@ -87,101 +116,87 @@ def _finding(run: Run) -> str:
             f"{len(ranking.order)} is {ranking.mean_ranks[0]:.2f} over {ranking.units}."
         )
     if ranking.focus is not None and ranking.labels[ranking.focus] not in tied:
-        place = 1 + (ranking.mean_ranks < ranking.mean_ranks[ranking.focus]).sum()
-        text += f" {ranking.labels[ranking.focus]} is in place {place} of {len(ranking.order)}."
+        text += (
+            f" {ranking.labels[ranking.focus]} is in place {ranking.place} of {len(ranking.order)}."
+        )
     certainty = _within_dataset(ranking) if len(ranking.scores) == 1 else _across_datasets(ranking)
-    gaps = [note for note in ranking.notes() if "score" in note]
+    gaps = ranking.gap_notes()
     return " ".join([text.replace(leader, ranking.labels[0], 1), certainty, *gaps])
 
 
 def _across_datasets(ranking: Ranking) -> str:
-    focus = ranking.focus
-    if focus is None:
-        own, comparisons, p_values = 0, ranking.pairs, ranking.p_values[0]
-    else:
-        own, comparisons = focus, len(ranking.order) - 1
-        p_values = ranking.p_values_against_focus(focus)
-    if ranking.too_few(comparisons):
+    if ranking.too_few(ranking.comparisons):
         return "There are too few data sets to tell such differences from chance."
-    sides: dict[str, list[str]] = {"better": [], "worse": []}
-    for rival in np.flatnonzero(p_values < statistics.ALPHA):
-        wins, _, losses = statistics.win_tie_loss(ranking.scores[:, own], ranking.scores[:, rival])
-        sides["better" if wins > losses else "worse"].append(ranking.labels[rival])
-    clear = [f"{side} than {listing(rivals, 4)}" for side, rivals in sides.items() if rivals]
+    subject, duels = ranking.labels[ranking.reference], ranking.duels()
+    clear = [
+        f"{side} than {listing(rivals, 4)}"
+        for side, outcome in (("better", 1), ("worse", -1))
+        if (rivals := [duel.label for duel in duels if duel.outcome == outcome])
+    ]
     if not clear:
-        return f"No difference between {ranking.labels[own]} and the others is significant."
-    return f"{ranking.labels[own]} is significantly {', and '.join(clear)}."
+        return f"No difference between {subject} and the others is significant."
+    return f"{subject} is significantly {', and '.join(clear)}."
 
 
 def _within_dataset(ranking: Ranking) -> str:
     run = ranking.run
-    if len(run.datasets) > 1:
+    if ranking.used_datasets.sum() > 1:
         return "These data sets are related, and count as one: too few for a test."
+    if len(run.datasets) > 1:
+        return "Only one data set has scores, which is too few for a test."
     folds = run.scores.pivot(
         index=["seed", "fold"], columns=run.contender_axis, values=ranking.metric
     )
     first, second = (folds[run.contenders[index]] for index in ranking.order[:2])
     if len(folds) < 2:
         return "One split is too few for a test."
-    split = run.config["protocol"]["split"]
-    share = 1 / split["folds"] if split.get("folds") else split["test_size"]
     lead = statistics.corrected_resampled_t(
-        direction(ranking.metric) * (first - second), share / (1 - share)
+        run.direction(ranking.metric) * (first - second), _test_to_train(run)
     )
-    verdict = "could be chance" if lead.low <= 0 else "is clear, on this data set"
+    certainty = "could be chance" if lead.low <= 0 else "is clear, on this data set"
     return (
-        f"The lead of {number(lead.mean)} over {ranking.labels[1]} {verdict} (95% interval "
+        f"The lead of {number(lead.mean)} over {ranking.labels[1]} {certainty} (95% interval "
         f"{number(lead.low)} to {number(lead.high)}, corrected resampled t-test)."
     )
 
 
+def _test_to_train(run: Run) -> float:
+    """From the folds as they were made, since not every split follows from the protocol."""
+    test, train = (
+        (run.scores[f"{rows}_positives"] + run.scores[f"{rows}_negatives"]).mean()
+        for rows in ("test", "train")
+    )
+    if not run.multiclass_datasets and test > 0 and train > 0:
+        return float(test / train)
+    split = run.config.protocol.split
+    share = 1 / split.folds if split.folds else split.test_size or 0.5
+    return share / (1 - share)
+
+
 def methods_paragraph(run: Run) -> str:
     """How the scores were made, in the past tense of a paper."""
-    protocol, seeds = run.config["protocol"], run.config["seeds"]
-    split, metric = protocol["split"], METRICS[run.main_metric].label
-    design = (
-        f"{split['folds']}-fold cross-validation"
-        if split.get("folds")
-        else f"hold-out splits with {split['test_size']:.0%} of the rows for testing"
-    )
-    scaler = str((protocol.get("scaler") or {}).get("_target_", "")).rpartition(".")[2]
-    scaling = SCALERS.get(scaler, f"transformed with {scaler}") if scaler else "not scaled"
-    settings = run.setting if len(run.contexts) == 1 else f"with {listing(run.context_labels)}"
+    specs = [spec for _, spec in planned_outputs(run) if not spec.get("part")]
+    paper_of = next((spec["paper_of"] for spec in specs if spec.get("paper_of")), None)
     sentences = [
-        f"We evaluated {listing(run.contender_labels)}, {settings}, on "
-        f"{count(len(run.datasets), 'data set')} ({listing(run.labels('dataset'), 12)}).",
-        *choice_notes(run),
-        f"Scores come from {'stratified' if split.get('stratified') else 'unstratified'} {design}, "
-        f"with {count(len(seeds), 'random seed')} ({listing(seeds, 10)}).",
-        "Identical rows were kept on one side of each split."
-        * bool(protocol.get("group_duplicates")),
-        f"Features were {scaling}.",
-        "Preprocessing and resampling were fitted on training rows alone.",
+        *protocol_text.grid_sentences(run),
+        *choice_notes(run, paper_of),
+        *protocol_text.split_sentences(run),
+        *protocol_text.training_sentences(run),
+        *_test_sentences(run, specs),
+        *protocol_text.provenance_sentences(run),
     ]
-    grids = [
-        f"{entry.get('label') or name}: "
-        + ", ".join(f"{key} in {{{', '.join(map(str, v))}}}" for key, v in entry["grid"].items())
-        for axis in ("method", "classifier")
-        for name, entry in run.entries[axis].items()
-        if entry.get("grid")
-    ]
-    if protocol.get("tuning") and grids:
-        sentences.append(
-            f"Hyperparameters were chosen by mean {metric} in a {protocol['tuning']['folds']}-fold "
-            f"grid search inside each training set ({'; '.join(grids)})."
-        )
-    else:
-        sentences.append("No hyperparameter was tuned inside the training sets.")
-    if run.optimistic:
-        sentences.append(
-            "Some settings were picked on the reported scores, which are thus optimistic."
-        )
-    if len(run.contenders) > 1 and len(set(run.families)) > 1:
-        sentences.append(
-            f"We compared mean {metric} across data sets, counting related ones once, by mean "
-            "ranks and two-sided Wilcoxon signed-rank tests, with Holm's correction, at the "
-            f"{statistics.ALPHA} level."
-        )
-    versions = run.results.manifest.get("versions") or {}
-    cited = [f"{name} {versions[name]}" for name in CITED_VERSIONS if name in versions]
-    return " ".join(filter(None, [*sentences, f"We used {listing(cited)}." * bool(cited)]))
+    return " ".join(sentences)
+
+
+def _test_sentences(run: Run, specs: list[Spec]) -> Iterator[str]:
+    tested = [spec for spec in specs if spec["kind"] in ("statistics", "verdict")]
+    units = len(set(run.families))
+    if not tested or len(run.pairs) < 2 or units < 2:
+        return
+    metrics = dict.fromkeys(run.metric_label(s.get("metric") or run.main_metric) for s in tested)
+    tests = dict.fromkeys(TESTS[spec.get("test", "wilcoxon")] for spec in tested)
+    related = ", counting related ones once," * (units < len(run.datasets))
+    yield (
+        f"We compared mean {listing(metrics)} across data sets{related} by mean ranks and by "
+        f"{', and by '.join(tests)}."
+    )

@@ -20,6 +20,10 @@ def p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else number(value)
 
 
+def p_statement(value: float) -> str:
+    return f"p {'' if value < 0.001 else '= '}{p_value(value)}"
+
+
 def count(how_many: int, noun: str) -> str:
     plural = f"{noun[:-1]}ies" if noun.endswith("y") else f"{noun}s"
     return f"{how_many:,} {noun if how_many == 1 else plural}"

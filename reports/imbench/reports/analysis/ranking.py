@@ -1,6 +1,7 @@
 """Rank the contenders of one context across data sets, with one vote per family."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,13 +20,30 @@ def oriented_scores(run: Run, metric: str) -> np.ndarray:
 
 def is_best(oriented: np.ndarray) -> np.ndarray:
     """Along the contenders' axis. Exact ties are all best."""
-    rounded = oriented.round(statistics.TIE_DECIMALS)
+    rounded = statistics.without_noise(oriented.swapaxes(1, -1)).swapaxes(1, -1)
     return np.isfinite(rounded) & (rounded == rounded.max(axis=1, keepdims=True))
 
 
 def mean_by_family(values: np.ndarray, families: list[str] | np.ndarray) -> np.ndarray:
     names = np.asarray(families)
     return np.array([values[names == name].mean(axis=0) for name in pd.unique(names)])
+
+
+class Duel(NamedTuple):
+    """How a ranking's reference fares against the rival at ``place``.
+
+    ``outcome`` is 1 if it is significantly better, -1 if significantly worse, and else 0.
+    ``gain`` is the mean lead, and NaN if either side lacks a score.
+    """
+
+    place: int
+    label: str
+    outcome: int
+    gain: float
+    wins: int
+    ties: int
+    losses: int
+    p_value: float
 
 
 class Ranking:
@@ -62,9 +80,24 @@ class Ranking:
     def by_contender(self) -> np.ndarray:
         return self.ranks_of(self.run.contenders)
 
+    @cached_property
+    def own(self) -> list[int]:
+        """The places in this ranking of the focus's entries, best first."""
+        return [place for place, index in enumerate(self.order) if index in self.run.own]
+
     @property
     def focus(self) -> int | None:
-        return self.order.index(self.run.focus) if self.run.focus in self.order else None
+        return self.own[0] if self.own else None
+
+    @property
+    def reference(self) -> int:
+        """Whom the others are compared with: the focus's best entry, or else the leader."""
+        return self.focus or 0
+
+    @property
+    def place(self) -> int:
+        """The reference's place, from 1. Equal mean ranks share the better place."""
+        return 1 + int((self.mean_ranks < self.mean_ranks[self.reference]).sum())
 
     @property
     def units(self) -> str:
@@ -83,15 +116,42 @@ class Ranking:
     def p_values(self) -> np.ndarray:
         return statistics.pairwise_wilcoxon_holm(self.scores)
 
-    def p_values_against_focus(self, focus: int) -> np.ndarray:
-        """Adjusted over the focus's comparisons alone, since it was named before the run."""
-        others = np.arange(len(self.order)) != focus
-        own = self.scores[:, focus]
-        adjusted = np.ones(len(self.order))
-        adjusted[others] = statistics.holm(
-            [statistics.wilcoxon(own, rival).p_value for rival in self.scores.T[others]]
-        )
-        return adjusted
+    @property
+    def comparisons(self) -> int:
+        """How many tests those of the reference are corrected for.
+
+        The focus was named before the run, so only pairs with one of its entries count. A leader
+        was chosen by these scores, so all pairs do.
+        """
+        others = len(self.order) - len(self.own) if self.own else 0
+        return self.pairs - others * (others - 1) // 2
+
+    @cached_property
+    def reference_p_values(self) -> np.ndarray:
+        if not self.own:
+            return self.p_values[0]
+        return statistics.pairwise_wilcoxon_holm(self.scores, self.own)[self.reference]
+
+    def duels(self) -> list[Duel]:
+        """The reference against each of the others, in the order of their ranks."""
+        own, p_values = self.scores[:, self.reference], self.reference_p_values
+        leads = statistics.differences(own, self.scores.T)
+        gains = np.where(np.isfinite(self.scores.T) & np.isfinite(own), leads, np.nan).mean(axis=1)
+        # The test weighs the size of each difference, so a count of wins may point the other way.
+        leans = np.sign(statistics.signed_ranks(own, self.scores.T).sum(axis=1))
+        outcomes = leans * (p_values < statistics.ALPHA)
+        return [
+            Duel(
+                place,
+                self.labels[place],
+                int(outcomes[place]),
+                float(gains[place]),
+                *statistics.win_tie_loss(own, rival),
+                float(p_values[place]),
+            )
+            for place, rival in enumerate(self.scores.T)
+            if place != self.reference
+        ]
 
     def too_few(self, comparisons: int) -> str:
         """A sentence if no outcome of so many tests could be significant, else nothing."""
@@ -104,9 +164,13 @@ class Ranking:
         )
 
     def notes(self) -> list[str]:
+        shared = len(self.scores) < self.used_datasets.sum()
+        note = "Data sets of one family, or of one sweep, are averaged and ranked once."
+        return [note] * bool(shared) + self.gap_notes()
+
+    def gap_notes(self) -> list[str]:
+        """What the lack of scores did to the ranks."""
         run, notes = self.run, []
-        if len(self.scores) < self.used_datasets.sum():
-            notes.append("Data sets of one family, or of one sweep, are averaged and ranked once.")
         gaps = np.isinf(self.scores).sum(axis=0)
         last = [
             f"{label} on {n} of {len(self.scores)}"
@@ -122,11 +186,14 @@ class Ranking:
         return notes
 
 
-def rankings(run: Run, metric: str) -> list[tuple[str, Ranking]]:
-    """A ranking, with its file suffix, for each context in which two contenders can be compared."""
+def rankings(run: Run, metric: str, pipelines: bool = False) -> list[tuple[str, Ranking]]:
+    """A ranking, with its file suffix, for each context in which two contenders can be compared.
+
+    With ``pipelines``, a run that has standalone classifiers also gets one of all its pipelines.
+    """
     found = [
         (suffix, Ranking(context, metric))
-        for suffix, context in run.by_context()
+        for suffix, context in (run.views() if pipelines else run.by_context())
         if context.summary(metric).complete.any(axis=(0, 2)).sum() > 1
     ]
     if not found:

@@ -66,6 +66,7 @@ class Run:
 
     ``entries`` has the selected config entries of each axis, and ``cells`` has at least their rows
     of scores.csv. ``pairs`` are the (method, classifier) pairs that are not skipped by design.
+    ``axis_is_chosen`` says that an output asked for the contenders' axis by name.
     """
 
     results: Results
@@ -74,6 +75,7 @@ class Run:
     contender_axis: str
     cells: pd.DataFrame
     pairs: frozenset[tuple[str, str]]
+    axis_is_chosen: bool = False
 
     @classmethod
     def of(cls, results: Results, top: Results | None = None) -> "Run":
@@ -125,7 +127,7 @@ class Run:
             raise Unavailable(f"The run has no metric {name}.")
         return name
 
-    @property
+    @cached_property
     def facts(self) -> dict[str, DataFacts]:
         """What the run recorded about each selected data set."""
         recorded = self.manifest.datasets
@@ -139,25 +141,39 @@ class Run:
     def context_axis(self) -> str:
         return CONTEXT_AXES[self.contender_axis]
 
-    @property
+    @cached_property
     def datasets(self) -> list[str]:
         return list(self.entries["dataset"])
 
-    @property
+    @cached_property
     def contenders(self) -> list[str]:
         return list(self.entries[self.contender_axis])
 
-    @property
+    @cached_property
     def contexts(self) -> list[str]:
         return list(self.entries[self.context_axis])
+
+    def with_focus(self, name: str) -> "Run":
+        """The same run, with another method or classifier as its focus."""
+        manifest = self.manifest.but(config=self.config.but(focus=name))
+        return replace(self, results=replace(self.results, manifest=manifest))
+
+    @property
+    def focus_axis(self) -> str:
+        """A method and a classifier may share a name; the focus is then the method."""
+        methods = self.config.methods.items()
+        is_method = any(is_named(name, entry, [self.config.focus]) for name, entry in methods)
+        return "method" if is_method else "classifier"
+
+    @property
+    def focus_label(self) -> str:
+        focus, axis = self.config.focus or "", self.focus_axis
+        return self.label(axis, focus) if focus in self.entries[axis] else focus
 
     @cached_property
     def own(self) -> list[int]:
         """The places of the contenders that are the focus, a point of its sweep, or use it."""
-        focus = [self.config.focus]
-        # A method and a classifier may share a name; the focus is then the method.
-        is_method = any(is_named(*item, focus) for item in self.config.methods.items())
-        axis = "method" if is_method else "classifier"
+        focus, axis = [self.config.focus], self.focus_axis
         names = {name for name, entry in self.entries[axis].items() if is_named(name, entry, focus)}
         if self.contender_axis == "pipeline":
             pipelines = enumerate(self.entries["pipeline"].values())
@@ -213,6 +229,20 @@ class Run:
         ran = ran.reshape(len(methods), len(classifiers))
         return ran if self.contender_axis == "method" else ran.T
 
+    def pair(self, contender: int, context: int) -> tuple[str, str]:
+        """The names of the method and the classifier at a place in the grid."""
+        name, other = self.contenders[contender], self.contexts[context]
+        if self.contender_axis == "pipeline":
+            entry = self.entries["pipeline"][name]
+            return entry.method, entry.classifier
+        return (name, other) if self.contender_axis == "method" else (other, name)
+
+    def cell_names(self, dataset: str, contender: int, context: int) -> dict[str, str]:
+        """The columns that name a place in the grid in a CSV file."""
+        method, classifier = self.pair(contender, context)
+        names = {"dataset": dataset, self.contender_axis: self.contenders[contender]}
+        return names | {"method": method, "classifier": classifier}
+
     @cached_property
     def _parts(self) -> dict[str, "Run"]:
         return {name: Run.of(part, self.top) for name, part in self.results.parts.items()}
@@ -251,15 +281,22 @@ class Run:
                 raise Unavailable(f"Not in this run: {key} = {listing(absent, 3)}.")
         if selection.pipelines:
             return run.across("pipeline")._only_pipelines(selection.pipelines, whole)
-        return run.across(selection.across or run.contender_axis)
+        if selection.across:
+            return replace(run.across(selection.across), axis_is_chosen=True)
+        return run
 
     def across(self, axis: str) -> "Run":
         """The same cells, with methods, classifiers or pipelines as the contenders."""
         if axis == self.contender_axis:
             return self
+        if axis == "pipeline":
+            return self._across_pipelines
         entries = {name: self.entries[name] for name in GRID_AXES}
-        if axis != "pipeline":
-            return replace(self, entries=entries, contender_axis=axis)
+        return replace(self, entries=entries, contender_axis=axis)
+
+    @cached_property
+    def _across_pipelines(self) -> "Run":
+        entries = dict(self.entries)
         pipelines = {
             pipeline_name(method, classifier): self._pipeline_entry(method, classifier)
             for classifier in entries["classifier"]
@@ -271,7 +308,7 @@ class Run:
         cells = scores.assign(pipeline=names, scope="all")[names.isin(list(pipelines))]
         entries |= {"pipeline": pipelines, "scope": {"all": Entry(label="All pipelines")}}
         cells = cells.astype({"pipeline": "category", "scope": "category"})
-        return replace(self, entries=entries, contender_axis=axis, cells=cells)
+        return replace(self, entries=entries, contender_axis="pipeline", cells=cells)
 
     def _pipeline_entry(self, method: str, classifier: str) -> PipelineEntry:
         label = self.label("classifier", classifier)
@@ -319,6 +356,23 @@ class Run:
             if contenders:
                 context = self.only(self.context_axis, [name]).only(self.contender_axis, contenders)
                 yield name if len(self.contexts) > 1 else "", context
+
+    @property
+    def mixes_standalone(self) -> bool:
+        """Whether there are several methods, and a classifier that takes none of them."""
+        classifiers = self.entries["classifier"]
+        alone = any(classifiers[name].stands_alone for _, name in self.pairs if name in classifiers)
+        return alone and self.contender_axis == "method" and self.paired.any(axis=1).sum() > 1
+
+    def views(self) -> Iterator[tuple[str, "Run"]]:
+        """As ``by_context``, but standalone classifiers join one comparison of all pipelines."""
+        if self.axis_is_chosen or not self.mixes_standalone:
+            yield from self.by_context()
+            return
+        for suffix, context in self.by_context():
+            if not self.entries["classifier"][context.contexts[0]].stands_alone:
+                yield suffix, context
+        yield "pipelines", self.across("pipeline")
 
     def sweep(self, parameter: str) -> tuple[str, list[Any]]:
         """The axis on which a parameter is swept, and its value in each entry, or None."""

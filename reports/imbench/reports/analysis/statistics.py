@@ -4,7 +4,7 @@ In a score matrix a row is one independent unit (a data set or a family), a colu
 higher is better. Minus infinity stands for a method that gave no score: it loses to every score.
 """
 
-import itertools
+import functools
 import math
 from typing import NamedTuple
 
@@ -17,11 +17,15 @@ TIE_DECIMALS = 12
 
 
 class Significance(NamedTuple):
+    """The statistic of a test, and its p-value."""
+
     statistic: float
     p_value: float
 
 
 class MeanDifference(NamedTuple):
+    """A mean difference with the ends of its confidence interval, and the test that it is zero."""
+
     mean: float
     low: float
     high: float
@@ -29,55 +33,261 @@ class MeanDifference(NamedTuple):
     p_value: float
 
 
+def without_noise(values: ArrayLike, scale: ArrayLike | None = None) -> np.ndarray:
+    """Round away the last digits, in which equal means can differ.
+
+    Parameters
+    ----------
+    values : array-like of shape (..., n)
+        Scores or their differences.
+    scale : array-like of shape (..., n), optional
+        The scores from which ``values`` were computed. Large ones keep fewer decimals.
+
+    Returns
+    -------
+    ndarray of shape (..., n)
+        The rounded values. Those along the last axis are rounded alike.
+    """
+    values = np.asarray(values, dtype=float)
+    size = np.abs(values if scale is None else np.asarray(scale, dtype=float))
+    largest = np.max(size, axis=-1, keepdims=True, where=np.isfinite(size), initial=1)
+    unit = 10 ** np.ceil(np.log10(largest))
+    return np.round(values / unit, TIE_DECIMALS) * unit
+
+
 def ranks(scores: ArrayLike) -> np.ndarray:
-    """Ranks along the last axis: 1 is the highest score, and ties share their mean rank."""
-    rounded = np.round(np.asarray(scores, dtype=float), TIE_DECIMALS)
-    own, others = rounded[..., :, None], rounded[..., None, :]
-    return (others > own).sum(axis=-1) + ((others == own).sum(axis=-1) + 1) / 2
+    """Rank methods on each unit.
+
+    Parameters
+    ----------
+    scores : array-like of shape (..., n_methods)
+        Higher is better.
+
+    Returns
+    -------
+    ndarray of shape (..., n_methods)
+        1 is the highest score, and ties share their mean rank.
+    """
+    from scipy.stats import rankdata
+
+    return rankdata(-without_noise(scores), axis=-1)
 
 
 def mean_ranks(scores: ArrayLike) -> np.ndarray:
+    """Average each method's rank over the units.
+
+    Parameters
+    ----------
+    scores : array-like of shape (n_units, n_methods)
+        Higher is better.
+
+    Returns
+    -------
+    ndarray of shape (n_methods,)
+        1 is best.
+    """
     return ranks(scores).mean(axis=0)
 
 
+def differences(first: ArrayLike, second: ArrayLike) -> np.ndarray:
+    """Subtract paired scores, so that equal and equally missing scores give exactly zero.
+
+    Parameters
+    ----------
+    first, second : array-like of shape (..., n_units)
+        The scores of two methods.
+
+    Returns
+    -------
+    ndarray of shape (..., n_units)
+        The lead of the first over the second.
+    """
+    left, right = np.broadcast_arrays(np.asarray(first, float), np.asarray(second, float))
+    lead = np.subtract(left, right, out=np.zeros_like(left), where=left != right)
+    return without_noise(lead, scale=np.maximum(abs(left), abs(right)))
+
+
 def win_tie_loss(first: ArrayLike, second: ArrayLike) -> tuple[int, int, int]:
-    """On how many units the first method is ahead of, level with and behind the second."""
-    lead = _differences(first, second)
+    """Count the units on which one method is ahead of, level with and behind another.
+
+    Parameters
+    ----------
+    first, second : array-like of shape (n_units,)
+        The scores of two methods.
+
+    Returns
+    -------
+    wins, ties, losses : int
+        The record of the first.
+    """
+    lead = differences(first, second)
     return int((lead > 0).sum()), int((lead == 0).sum()), int((lead < 0).sum())
 
 
 def friedman(scores: ArrayLike) -> Significance:
-    """Friedman's chi-squared test that all methods rank alike, corrected for ties."""
-    from scipy.special import chdtrc
+    """Test that all methods rank alike, by Friedman's chi-squared test, corrected for ties.
+
+    Parameters
+    ----------
+    scores : array-like of shape (n_units, n_methods)
+        Higher is better.
+
+    Returns
+    -------
+    Significance
+        The statistic has ``n_methods - 1`` degrees of freedom.
+    """
+    from scipy import stats
 
     ranked = ranks(scores)
-    methods = ranked.shape[1]
-    centred = ranked - (methods + 1) / 2
-    if not centred.any():
+    if not np.ptp(ranked):
         return Significance(0.0, 1.0)
-    statistic = (methods - 1) * (centred.sum(axis=0) ** 2).sum() / (centred**2).sum()
-    return Significance(float(statistic), float(chdtrc(methods - 1, statistic)))
+    if ranked.shape[1] == 2:  # SciPy refuses two methods, for which this is the sign test
+        wins, _, losses = win_tie_loss(*ranked.T)
+        return Significance(*map(float, stats.chisquare([wins, losses])))
+    return Significance(*map(float, stats.friedmanchisquare(*ranked.T)))
+
+
+def iman_davenport(scores: ArrayLike) -> Significance:
+    """Test that all methods rank alike, by Iman and Davenport's F form of Friedman's test.
+
+    Parameters
+    ----------
+    scores : array-like of shape (n_units, n_methods)
+        Higher is better. It takes at least two units.
+
+    Returns
+    -------
+    Significance
+        The statistic has ``n_methods - 1`` and ``(n_methods - 1) * (n_units - 1)`` degrees of
+        freedom. It is infinite if every unit ranks the methods in the same order.
+    """
+    from scipy.special import fdtrc
+
+    units, methods = np.shape(scores)
+    chi_squared = friedman(scores).statistic
+    disagreement = round(units * (methods - 1) - chi_squared, 9)
+    statistic = (units - 1) * chi_squared / disagreement if disagreement > 0 else math.inf
+    p_value = fdtrc(methods - 1, (methods - 1) * (units - 1), statistic)
+    return Significance(statistic, float(p_value))
+
+
+def nemenyi(scores: ArrayLike) -> np.ndarray:
+    """Compare the mean ranks of all pairs of methods by Nemenyi's test.
+
+    Parameters
+    ----------
+    scores : array-like of shape (n_units, n_methods)
+        Higher is better.
+
+    Returns
+    -------
+    ndarray of shape (n_methods, n_methods)
+        The p-values, which allow for the number of pairs, with ones on the diagonal.
+    """
+    from scipy.stats import studentized_range
+
+    units, methods = np.shape(scores)
+    means = mean_ranks(scores)
+    gaps, places = np.unique(abs(means[:, None] - means).round(TIE_DECIMALS), return_inverse=True)
+    p_values = studentized_range.sf(gaps / _rank_error(units, methods), methods, np.inf)
+    return p_values[places].reshape(methods, methods)
+
+
+def critical_difference(units: int, methods: int, alpha: float = ALPHA) -> float:
+    """Give the gap between two mean ranks beyond which Nemenyi's test is significant.
+
+    Parameters
+    ----------
+    units, methods : int
+        The shape of the score matrix.
+    alpha : float, default=0.05
+        The significance level.
+
+    Returns
+    -------
+    float
+        The critical difference, in ranks.
+    """
+    from scipy.stats import studentized_range
+
+    return float(studentized_range.isf(alpha, methods, np.inf)) * _rank_error(units, methods)
+
+
+def _rank_error(units: int, methods: int) -> float:
+    return math.sqrt(methods * (methods + 1) / (12 * units))
+
+
+def signed_ranks(first: ArrayLike, second: ArrayLike) -> np.ndarray:
+    """Rank paired differences by their size, and give each rank its difference's sign.
+
+    Parameters
+    ----------
+    first, second : array-like of shape (..., n_units)
+        The scores of two methods.
+
+    Returns
+    -------
+    ndarray of shape (..., n_units)
+        Zero differences take no rank, and are 0. A positive sum favours the first method.
+    """
+    from scipy.stats import rankdata
+
+    lead = differences(first, second)
+    zeros = (lead == 0).sum(axis=-1, keepdims=True)
+    return np.sign(lead) * (rankdata(abs(lead), axis=-1) - zeros)
 
 
 def wilcoxon(first: ArrayLike, second: ArrayLike) -> Significance:
-    """The two-sided signed-rank test, without zero differences. Exact, also with tied ranks.
+    """Compare two methods by the two-sided signed-rank test, without zero differences.
 
-    With ties SciPy enumerates every sign pattern or approximates; this counts them in cubic time.
+    The p-value is exact, also with tied ranks. There SciPy enumerates every sign pattern or
+    approximates; this counts them in cubic time.
+
+    Parameters
+    ----------
+    first, second : array-like of shape (n_units,)
+        The scores of two methods.
+
+    Returns
+    -------
+    Significance
+        The statistic is the smaller of the two rank sums.
     """
-    lead = _differences(first, second)
-    lead = lead[lead != 0]
-    doubled_ranks = (2 * ranks(-np.abs(lead))).astype(int)
-    smaller_sum = int(min(doubled_ranks[lead > 0].sum(), doubled_ranks[lead < 0].sum()))
-    chance_of_sum = np.zeros(smaller_sum + 1)
+    return _exact_test(signed_ranks(first, second))
+
+
+def _exact_test(signed: np.ndarray) -> Significance:
+    doubled = (2 * signed[signed != 0]).astype(int)
+    smaller_sum = int(min(doubled[doubled > 0].sum(), -doubled[doubled < 0].sum()))
+    at_most = _chance_of_at_most(tuple(np.sort(abs(doubled)).tolist()))
+    return Significance(smaller_sum / 2, min(1.0, 2 * float(at_most[smaller_sum])))
+
+
+@functools.lru_cache(maxsize=64)
+def _chance_of_at_most(doubled_ranks: tuple[int, ...]) -> np.ndarray:
+    """The lower half of the distribution of a sum that takes each rank with probability 1/2."""
+    chance_of_sum = np.zeros(sum(doubled_ranks) // 2 + 1)
     chance_of_sum[0] = 1
     for rank in doubled_ranks:
         chance_of_sum[rank:] += chance_of_sum[:-rank]
         chance_of_sum /= 2
-    return Significance(smaller_sum / 2, min(1.0, 2 * float(chance_of_sum.sum())))
+    return chance_of_sum.cumsum()
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:
-    """Holm's step-down adjustment, in the order given."""
+    """Adjust p-values for their number, by Holm's step-down method.
+
+    Parameters
+    ----------
+    p_values : array-like of shape (n_tests,)
+        The unadjusted p-values.
+
+    Returns
+    -------
+    ndarray of shape (n_tests,)
+        The adjusted p-values, in the order given.
+    """
     raw = np.asarray(p_values, dtype=float)
     order = np.argsort(raw)
     adjusted = np.empty_like(raw)
@@ -85,22 +295,61 @@ def holm(p_values: ArrayLike) -> np.ndarray:
     return np.minimum(adjusted, 1)
 
 
-def pairwise_wilcoxon_holm(scores: ArrayLike) -> np.ndarray:
-    """The symmetric matrix of p-values, adjusted over all pairs, with ones on the diagonal."""
+def pairwise_wilcoxon_holm(scores: ArrayLike, involving: list[int] | None = None) -> np.ndarray:
+    """Compare pairs of methods by Wilcoxon's test, with Holm's adjustment over those pairs.
+
+    Parameters
+    ----------
+    scores : array-like of shape (n_units, n_methods)
+        Higher is better.
+    involving : list of int, optional
+        Test only the pairs that have one of these columns. By default all pairs are tested.
+
+    Returns
+    -------
+    ndarray of shape (n_methods, n_methods)
+        The symmetric matrix of adjusted p-values, with ones where no test was made.
+    """
     columns = np.asarray(scores, dtype=float).T
+    pairs = np.array(np.triu_indices(len(columns), 1))
+    first, second = pairs[:, np.isin(pairs, involving).any(axis=0)] if involving else pairs
+    signed = signed_ranks(columns[first], columns[second])
     adjusted = np.ones((len(columns), len(columns)))
-    raw = [wilcoxon(*pair).p_value for pair in itertools.combinations(columns, 2)]
-    adjusted[np.triu_indices(len(columns), 1)] = holm(raw)
+    adjusted[first, second] = holm([_exact_test(pair).p_value for pair in signed])
     return np.minimum(adjusted, adjusted.T)
 
 
 def units_needed(comparisons: int, alpha: float = ALPHA) -> int:
-    """The fewest units on which a clean sweep passes Wilcoxon's test after Holm's adjustment."""
+    """Give the fewest units on which Wilcoxon's test can pass Holm's adjustment.
+
+    Parameters
+    ----------
+    comparisons : int
+        The number of tests.
+    alpha : float, default=0.05
+        The significance level.
+
+    Returns
+    -------
+    int
+        With fewer units, not even a win on every one of them is significant.
+    """
     return math.floor(math.log2(2 * comparisons / alpha)) + 1
 
 
 def indistinct_runs(differs: np.ndarray) -> list[tuple[int, int]]:
-    """The ends of each longest run of methods, in rank order, that holds no differing pair."""
+    """Find the bars of a critical-difference diagram.
+
+    Parameters
+    ----------
+    differs : ndarray of bool, of shape (n_methods, n_methods)
+        Which pairs differ significantly, with the methods in the order of their mean ranks.
+
+    Returns
+    -------
+    list of (int, int)
+        The first and last method of each longest run that holds no differing pair.
+    """
     runs: list[tuple[int, int]] = []
     for first in range(len(differs)):
         last = first
@@ -114,10 +363,22 @@ def indistinct_runs(differs: np.ndarray) -> list[tuple[int, int]]:
 def corrected_resampled_t(
     differences: ArrayLike, test_to_train: float, alpha: float = ALPHA
 ) -> MeanDifference:
-    """Nadeau and Bengio's (2003) t-test and interval for paired fold scores on one data set.
+    """Compare two methods on one data set, by Nadeau and Bengio's (2003) t-test.
 
-    ``test_to_train`` is test rows over training rows: 1 / (k - 1) for k folds. It widens the
-    variance to allow for the overlap between training sets.
+    Parameters
+    ----------
+    differences : array-like of shape (n_folds,)
+        The first method's score minus the second's, in each fold.
+    test_to_train : float
+        Test rows over training rows: 1 / (k - 1) for k folds. It widens the variance to allow for
+        the overlap between training sets.
+    alpha : float, default=0.05
+        One minus the confidence level of the interval.
+
+    Returns
+    -------
+    MeanDifference
+        With a single fold, the interval is unbounded.
     """
     from scipy.special import stdtr, stdtrit
 
@@ -130,9 +391,3 @@ def corrected_resampled_t(
     margin = float(stdtrit(freedom, 1 - alpha / 2)) * error
     p_value = 2 * float(stdtr(freedom, -abs(statistic)))
     return MeanDifference(mean, mean - margin, mean + margin, statistic, p_value)
-
-
-def _differences(first: ArrayLike, second: ArrayLike) -> np.ndarray:
-    left, right = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
-    lead = np.subtract(left, right, out=np.zeros_like(left), where=left != right)
-    return np.round(lead, TIE_DECIMALS)

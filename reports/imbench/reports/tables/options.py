@@ -8,13 +8,12 @@ import pandas as pd
 from imbench.reports.analysis.ranking import oriented_scores
 from imbench.reports.analysis.run import MARKS, Run, metric_notes
 from imbench.reports.items import Cell, Table
-from imbench.reports.tables.scores import spread_note
-from imbench.reports.wording import number, with_spread
-from imbench.results.metrics import METRICS
+from imbench.reports.tables.scores import folds_note, sd_note
 
 
 def option_tables(run: Run, *, metrics: list[str] | None = None) -> Iterator[Table]:
     """A table per data set, by the main metric. Pairs that were skipped throughout are left out."""
+    run = run.across("method") if run.contender_axis == "pipeline" else run
     run.require_cells()
     main = run.main_metric
     others = [
@@ -30,11 +29,12 @@ def option_tables(run: Run, *, metrics: list[str] | None = None) -> Iterator[Tab
             [
                 run.context_labels[cell[2]],
                 run.contender_labels[cell[1]],
-                Cell(
-                    with_spread(summaries[main].mean[cell], summaries[main].sd[cell]),
+                Cell.score(
+                    summaries[main].mean[cell],
+                    summaries[main].sd[cell],
                     marks=run.marks(*cell),
                 ),
-                *(number(summaries[metric].mean[cell]) for metric in others),
+                *(Cell.score(summaries[metric].mean[cell]) for metric in others),
             ]
             for cell in cells
         ]
@@ -50,13 +50,14 @@ def option_tables(run: Run, *, metrics: list[str] | None = None) -> Iterator[Tab
             title=f"Every option on {label}",
             header=[
                 *(axis.capitalize() for axis in axes[::-1]),
-                *(METRICS[m].label for m in summaries),
+                *(run.metric_label(m) for m in summaries),
             ],
             rows=rows,
             layout="ll" + "r" * len(summaries),
             data=data,
+            sd_note=sd_note(run),
             notes=[
-                spread_note(run),
+                folds_note(run),
                 *metric_notes(*summaries),
                 *(note for note in run.footnotes() if note[0] in shown),
             ],

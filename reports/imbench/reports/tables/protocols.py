@@ -6,24 +6,23 @@ import numpy as np
 import pandas as pd
 
 from imbench.reports.analysis.ranking import is_best, oriented_scores
-from imbench.reports.analysis.run import AXES, Run, metric_notes
+from imbench.reports.analysis.run import GRID_AXES, Run, metric_notes
 from imbench.reports.errors import Unavailable
 from imbench.reports.items import OPTIMISTIC, Cell, Table
-from imbench.reports.wording import NO_VALUE, count, number
-from imbench.results.metrics import METRICS
+from imbench.reports.wording import count
 
 
 def protocol_tables(
     run: Run, *, steps: dict[str, str], metric: str | None = None
 ) -> Iterator[Table]:
     """``steps`` maps parts to what each changes, on top of the step before."""
-    runs = [run, *(run.part(name).select({"across": run.contender_axis}) for name in steps)]
-    for axis in AXES:
+    runs = [run, *(run.part(name).across(run.contender_axis) for name in steps)]
+    for axis in dict.fromkeys([*GRID_AXES, run.contender_axis]):
         shared = [name for name in run.entries[axis] if all(name in r.entries[axis] for r in runs)]
         runs = [step.only(axis, shared) for step in runs]
     for step in runs:
         step.require_cells()
-    if any(step.config["seeds"] != run.config["seeds"] for step in runs):
+    if any(step.config.seeds != run.config.seeds for step in runs):
         raise Unavailable("The protocols were run with different seeds.")
     metric = metric or run.main_metric
     yield _side_by_side([runs[0], runs[-1]], metric)
@@ -31,7 +30,7 @@ def protocol_tables(
 
 
 def _protocol(run: Run) -> str:
-    name = str(run.config["protocol"]["name"]).replace("_", " ").capitalize()
+    name = run.config.protocol.name.replace("_", " ").capitalize()
     return _flagged(name, run)
 
 
@@ -52,7 +51,7 @@ def _side_by_side(runs: list[Run], metric: str) -> Table:
     for k, context in enumerate(first.contexts):
         for run, mean, leads in zip(runs, means, best, strict=True):
             cells = [
-                Cell(number(mean[j, k]), bool(leads[j, k]), run.marks(slice(None), j, k))
+                Cell.score(mean[j, k], bold=bool(leads[j, k]), marks=run.marks(slice(None), j, k))
                 for j in range(len(first.contenders))
             ]
             rows.append([run.context_labels[k], _protocol(run), *cells])
@@ -62,7 +61,7 @@ def _side_by_side(runs: list[Run], metric: str) -> Table:
                 for j, name in enumerate(first.contenders)
             ]
     return Table(
-        title=f"Mean {METRICS[metric].label} under both protocols",
+        title=f"Mean {first.metric_label(metric)} under both protocols",
         header=[first.context_axis.capitalize(), "Protocol", *first.contender_labels],
         rows=rows,
         layout="ll" + "r" * len(first.contenders),
@@ -96,10 +95,8 @@ def _lead_by_step(runs: list[Run], steps: list[str], metric: str) -> Table:
                 [
                     first.context_labels[k] if i == 0 else "",
                     step,
-                    Cell(
-                        number(lead[i], signed=True), marks=run.marks(slice(None), slice(None), k)
-                    ),
-                    number(added[i], signed=True) if i else NO_VALUE,
+                    Cell.score(lead[i], signed=True, marks=run.marks(slice(None), slice(None), k)),
+                    Cell.score(added[i], signed=True),
                     f"{wins} of {len(first.datasets)}",
                     f"{pairs.sum()} of {pairs.size}",
                 ]
@@ -112,7 +109,7 @@ def _lead_by_step(runs: list[Run], steps: list[str], metric: str) -> Table:
     marked = {mark for run in runs for mark, folds in run.marked_folds.items() if folds.any()}
     return Table(
         name="lead",
-        title=f"What each difference adds to the lead of {subject} in {METRICS[metric].label}",
+        title=f"What each difference adds to the lead of {subject} in {first.metric_label(metric)}",
         header=[first.context_axis.capitalize(), "Protocol", "Lead", "Added", "Best on", "Pairs"],
         rows=rows,
         layout="lprrrr",

@@ -9,22 +9,36 @@ import pandas as pd
 from imbench.reports.analysis.run import Run, metric_notes
 from imbench.reports.errors import Unavailable
 from imbench.reports.items import Cell, Table
-from imbench.reports.tables.scores import spread_note
-from imbench.reports.wording import NO_VALUE, listing, number, with_spread
-from imbench.results.metrics import METRICS
+from imbench.reports.schema import Options
+from imbench.reports.tables.scores import folds_note, sd_note
+from imbench.reports.wording import NO_VALUE, listing, number
 
 TOLERANCE = 0.03
+
+
+class PublishedColumn(Options):
+    classifier: str
+    metric: str
+
+
+class Cause(Options):
+    """Why our values differ, in the cells that match all the names given."""
+
+    text: str
+    method: str | None = None
+    classifier: str | None = None
+    metric: str | None = None
 
 
 def published_table(
     run: Run,
     *,
-    columns: list[dict[str, str]],
+    columns: list[PublishedColumn],
     values: dict[str, list[float]],
     tolerance: float = TOLERANCE,
-    causes: list[dict[str, str]] | None = None,
+    causes: list[Cause] | None = None,
 ) -> Iterator[Table]:
-    run = run.select({"across": "method"})
+    run = run.across("method")
     run.require_cells()
     if len(run.datasets) != 1:
         raise Unavailable("Published values are compared on exactly one data set.")
@@ -43,14 +57,14 @@ def published_table(
         error = row["row_rmse"].iloc[0]
         verdict = NO_VALUE if np.isnan(error) else "yes" if error <= tolerance else "no"
         ours = [
-            Cell(with_spread(cell.mean, cell.sd), cell.differs, "*" * cell.differs + cell.marks)
+            Cell.score(cell.mean, cell.sd, cell.differs, "*" * cell.differs + cell.marks)
             for cell in row.itertuples()
         ]
         label = _label(run, "method", str(method))
         rows.append([label, "paper", "", "", *map(number, row["published"])])
         rows.append(["", "ours", Cell(verdict, bold=verdict == "no"), number(error), *ours])
     notes = [
-        spread_note(run),
+        folds_note(run),
         *metric_notes(*data["metric"]),
         f"A row reproduces if its root mean square error (RMSE) is at most {tolerance}.",
     ]
@@ -66,7 +80,7 @@ def published_table(
         ]
         notes.append(f"{'; '.join(places)}: {cause}")
     headings = [
-        f"{_label(run, 'classifier', column['classifier'])} {METRICS[column['metric']].label}"
+        f"{_label(run, 'classifier', column.classifier)} {run.metric_label(column.metric)}"
         for column in columns
     ]
     yield Table(
@@ -75,35 +89,37 @@ def published_table(
         rows=rows,
         layout="ll" + "r" * (len(columns) + 2),
         data=data,
+        sd_note=sd_note(run),
         notes=[*notes, *run.footnotes()],
     )
 
 
 def _beside_ours(
-    run: Run, columns: list[dict[str, str]], values: dict[str, list[float]]
+    run: Run, columns: list[PublishedColumn], values: dict[str, list[float]]
 ) -> pd.DataFrame:
-    summaries = {metric: run.summary(metric) for metric in {column["metric"] for column in columns}}
+    summaries = {metric: run.summary(metric) for metric in {column.metric for column in columns}}
     cells = []
     for method in dict.fromkeys([*values, *run.contenders]):
         row = values.get(method, [np.nan] * len(columns))
         for column, published in zip(columns, row, strict=True):
             mean, sd, marks = np.nan, np.nan, ""
-            if method in run.contenders and column["classifier"] in run.contexts:
-                at = 0, run.contenders.index(method), run.contexts.index(column["classifier"])
-                summary, marks = summaries[column["metric"]], run.marks(*at)
+            if method in run.contenders and column.classifier in run.contexts:
+                at = 0, run.contenders.index(method), run.contexts.index(column.classifier)
+                summary, marks = summaries[column.metric], run.marks(*at)
                 if summary.complete[at]:
                     mean, sd = summary.mean[at], summary.sd[at]
             cells.append(
-                {"method": method, **column, "published": published}
+                {"method": method, **column.model_dump(), "published": published}
                 | {"mean": mean, "sd": sd, "marks": marks}
             )
     return pd.DataFrame(cells)
 
 
-def _cause(cell: dict[str, Any], causes: list[dict[str, str]]) -> str:
+def _cause(cell: dict[str, Any], causes: list[Cause]) -> str:
     for cause in causes:
-        if all(cell[key] == value for key, value in cause.items() if key != "text"):
-            return cause["text"]
+        names = cause.model_dump(exclude={"text"}, exclude_none=True)
+        if all(cell[key] == name for key, name in names.items()):
+            return cause.text
     return "The cause is not known."
 
 

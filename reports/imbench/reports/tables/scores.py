@@ -1,5 +1,6 @@
 """Data set by method: mean ± sd, the best in bold, and mean ranks."""
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,32 +9,61 @@ import pandas as pd
 from imbench.reports.analysis.ranking import Ranking, is_best, oriented_scores
 from imbench.reports.analysis.run import Run, metric_notes
 from imbench.reports.items import Cell, Table
-from imbench.reports.wording import count, listing, number, with_spread
-from imbench.results.metrics import METRICS
+from imbench.reports.tables.classes import zero_gmean_notes
+from imbench.reports.wording import count, listing, number
+
+MULTICLASS_MEANINGS = {
+    "gmean": "the geometric mean of all their recalls",
+    "auc": "the mean over all pairs of classes",
+    "brier": "summed over the classes, and runs from 0 to 2",
+} | dict.fromkeys(
+    ["f1", "precision", "recall", "specificity", "auc_point", "average_precision"],
+    "the unweighted mean over the classes",
+)
 
 
-def score_tables(run: Run, *, metric: str | None = None) -> Iterator[Table]:
-    for suffix, context in run.by_context():
-        yield _score_table(context, metric or run.main_metric, suffix)
+def score_tables(
+    run: Run, *, metric: str | None = None, paper_of: str | None = None
+) -> Iterator[Table]:
+    for suffix, context in run.views():
+        table = _score_table(context, metric or run.main_metric, suffix)
+        table.notes += choice_notes(context, paper_of)
+        yield table
 
 
-def spread_note(run: Run) -> str:
-    folds, seeds = int(run.folds.max()), run.scores["seed"].nunique()
-    if folds == 1:
+def folds_note(run: Run) -> str:
+    """What a mean is taken over. Data sets may have different numbers of folds."""
+    per_dataset = run.folds.max(axis=(1, 2))
+    fewest, most = int(per_dataset[per_dataset > 0].min()), int(per_dataset.max())
+    if most == 1:
         return "Scores of a single test split."
-    return f"Mean ± sample sd over {count(folds, 'test fold')}, from {count(seeds, 'seed')}."
+    folds = f"{fewest:,} to " * (fewest < most) + count(most, "test fold")
+    return f"Means over {folds}, from {count(run.scores['seed'].nunique(), 'seed')}."
 
 
-def choice_notes(run: Run) -> list[str]:
-    """Which data sets stand in for those that a paper does not name."""
-    entries = run.entries["dataset"]
-    ours = [name for name, entry in entries.items() if entry.get("named_in_paper") is False]
-    if not ours or not run.config.get("focus"):
+def sd_note(run: Run) -> str:
+    return "± is the sample sd over those folds." if run.folds.max() > 1 else ""
+
+
+def choice_notes(run: Run, paper_of: str | None) -> list[str]:
+    """Which data sets stand in for those that the paper on a method does not name.
+
+    With another focus, the table is no longer that paper's.
+    """
+    entries = run.entries["dataset"].items()
+    ours = [run.label("dataset", name) for name, entry in entries if entry.named_in_paper is False]
+    if not ours or not paper_of or paper_of != run.config.focus:
         return []
-    if not all("named_in_paper" in entry for entry in entries.values()):
-        return []
-    labels = listing(run.label("dataset", name) for name in ours)
-    return [f"Our choice of data, not named in the paper: {labels}."]
+    return [f"Our choice of data, not named in the paper: {listing(ours)}."]
+
+
+def _metric_notes(run: Run, metric: str) -> list[str]:
+    notes = metric_notes(metric)
+    if not notes and run.direction(metric) < 0:
+        notes.append("Lower is better.")
+    if run.multiclass_datasets and metric in MULTICLASS_MEANINGS:
+        notes.append(f"With more than two classes, this is {MULTICLASS_MEANINGS[metric]}.")
+    return notes + (zero_gmean_notes(run) if metric == "gmean" else [])
 
 
 def _score_table(run: Run, metric: str, suffix: str) -> Table:
@@ -45,13 +75,13 @@ def _score_table(run: Run, metric: str, suffix: str) -> Table:
         [
             label,
             *(
-                Cell(with_spread(mean[i, j], sd[i, j]), bool(best[i, j]), str(marks[i, j]))
+                Cell.score(mean[i, j], sd[i, j], bool(best[i, j]), str(marks[i, j]))
                 for j in range(len(run.contenders))
             ),
         ]
         for i, label in enumerate(run.labels("dataset"))
     ]
-    notes = [spread_note(run), *metric_notes(metric)]
+    notes = [folds_note(run), *_metric_notes(run, metric)]
     mean_ranks = np.full(len(run.contenders), np.nan)
     if compared:
         ranking = Ranking(run, metric)
@@ -67,11 +97,8 @@ def _score_table(run: Run, metric: str, suffix: str) -> Table:
             "A cell that lacks scores shows the mean of its other folds and is never bold."
         )
 
-    cells = pd.MultiIndex.from_product(
-        [run.datasets, run.contenders, run.contexts],
-        names=["dataset", run.contender_axis, run.context_axis],
-    )
-    data = cells.to_frame(index=False).assign(
+    places = itertools.product(run.datasets, range(len(run.contenders)))
+    data = pd.DataFrame(run.cell_names(dataset, j, 0) for dataset, j in places).assign(
         metric=metric,
         mean=mean.ravel(),
         sd=sd.ravel(),
@@ -82,11 +109,12 @@ def _score_table(run: Run, metric: str, suffix: str) -> Table:
     )
     return Table(
         name=suffix,
-        title=f"{METRICS[metric].label} {run.setting}",
+        title=f"{run.metric_label(metric)} {run.setting}",
         header=["Data set", *run.contender_labels],
         rows=rows,
         layout="l" + "r" * len(run.contenders),
         data=data,
         summary_rows=int(compared),
-        notes=[*notes, *run.footnotes(), *choice_notes(run)],
+        notes=[*notes, *run.footnotes()],
+        sd_note=sd_note(run),
     )
