@@ -1,19 +1,28 @@
 """Result folders with made-up scores."""
 
 import itertools
+import json
 
 import numpy as np
 import pandas as pd
 
-from imbench.reports import write_results
-from imbench.results.folder import CELL, COUNTS, TIMINGS
+from imbench.reports.analysis.run import Run
+from imbench.results.folder import CELL, COUNTS, TIMINGS, Results, write_results
+from imbench.results.manifest import Manifest
 from imbench.results.metrics import METRICS
+
+ESTIMATORS = {
+    "smote": {"estimator": {"_target_": "imblearn.over_sampling.SMOTE"}},
+    "ours": {"estimator": {"_target_": "imblearn.over_sampling.ADASYN"}},
+    "weights": {"wrapper": {"_target_": "imbench.methods.ClassWeighted"}},
+    "boost": {"estimator": {"_target_": "imblearn.ensemble.RUSBoostClassifier"}, "resamples": True},
+}
 
 
 def entries(names):
     if isinstance(names, dict):
         return names
-    return {name: {"label": name.upper()} for name in names}
+    return {name: {"label": name.upper()} | ESTIMATORS.get(name, {}) for name in names}
 
 
 def make_run(
@@ -26,7 +35,10 @@ def make_run(
     optimistic=False,
     **config,
 ):
-    """A manifest and scores. ``score(cell)`` gives every metric; by default it is random."""
+    """A manifest, as a dict to be edited, and scores.
+
+    ``score(cell)`` gives every metric; by default it is random.
+    """
     axes = {"datasets": datasets, "methods": methods, "classifiers": classifiers}
     protocol = {
         "name": "as_published" if optimistic else "default",
@@ -56,7 +68,7 @@ def make_run(
     scores = pd.DataFrame(cells, columns=CELL).assign(status="ok", message="")
     random = np.random.default_rng(0)
     given = None if score is None else [score(cell) for cell in scores.itertuples()]
-    for metric in METRICS:
+    for metric in [*METRICS, *config.get("metrics", ())]:
         scores[metric] = random.uniform(0.5, 1, len(scores)) if given is None else given
     scores["params"] = "{}"
     scores[COUNTS] = 10
@@ -68,7 +80,7 @@ def set_status(scores, where, status, message=""):
     rows = scores.eval(where)
     scores.loc[rows, ["status", "message"]] = status, message
     if status in ("skipped", "failed", "timeout"):
-        scores.loc[rows, list(METRICS)] = np.nan
+        scores.loc[rows, scores.loc[:, "gmean":"params"].columns[:-1]] = np.nan
 
 
 def make_predictions(scores, rows=30):
@@ -85,5 +97,22 @@ def make_predictions(scores, rows=30):
 
 def write(out, manifest, scores, predictions=False, exhibits=None):
     frame = make_predictions(scores) if predictions else pd.DataFrame()
-    write_results(out, manifest, scores, frame, exhibits or {})
+    write_results(out, Manifest.model_validate(manifest), scores, frame, exhibits or {})
     return out
+
+
+def in_memory(manifest, scores):
+    return Run.of(Results(None, Manifest.model_validate(manifest), scores))
+
+
+def make_multiclass(manifest, scores, dataset, classes, matrix):
+    """Give a data set these class sizes, and each of its cells the confusion ``matrix(cell)``."""
+    sizes = {"positives": min(classes.values()), "negatives": max(classes.values())}
+    manifest["datasets"][dataset] |= {"classes": classes, "rows": sum(classes.values()), **sizes}
+    if "confusion" not in scores:
+        scores["confusion"] = ""
+    for cell in scores[scores["dataset"] == dataset].itertuples():
+        counts = np.array(matrix(cell))
+        recalls = counts.diagonal() / counts.sum(axis=1)
+        values = json.dumps(counts.tolist()), recalls.prod() ** (1 / len(recalls)), recalls.mean()
+        scores.loc[cell.Index, ["confusion", "gmean", "recall"]] = values

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from made_up import make_run, set_status, write
+from made_up import in_memory, make_run, set_status, write
 
 from imbench.reports import ResultError, check_outputs, read_results
 from imbench.reports.analysis.run import Run
@@ -10,6 +10,7 @@ from imbench.reports.outputs import make_output
 from imbench.reports.prose import findings
 from imbench.reports.render.canvas import looks
 from imbench.reports.render.formats import markdown
+from imbench.results.config import Config
 
 LEVELS = {"none": 0.5, "smote": 0.7, "ours": 0.8}
 
@@ -36,7 +37,7 @@ def test_score_table_by_hand(tmp_path):
     text = markdown(tables(run, kind="scores")[0])
     assert "| B | 0.550 ± 0.058 | **0.750 ± 0.058** | 0.700 ± 0.058 |" in text
     assert "| Mean rank | 3.00 | 1.67 | **1.33** |" in text
-    assert "sd over 4 test folds" in text
+    assert "Means over 4 test folds" in text
     assert tables(run, kind="scores", metric="brier")[0].data["mean_rank"][0] == 1
 
 
@@ -55,7 +56,7 @@ def test_failing_where_it_is_weak_does_not_help_a_method(tmp_path):
     gain = tables(run, kind="gain", metrics=["gmean"])[0].data
     assert gain["datasets"].tolist() == [2, 2]
     np.testing.assert_allclose(gain["gmean"], [0.3, 0.1])
-    assert check_claim(run, {"kind": "gain", "metrics": ["gmean"]})[1] == UNCHECKED
+    assert check_claim(run, {"kind": "gain", "text": "", "metrics": ["gmean"]})[1] == UNCHECKED
     assert tables(run, kind="health")[0].rows[0] == ["OURS", "timeout", "2 of 12", "B", "slow"]
 
 
@@ -70,10 +71,11 @@ def test_a_family_has_one_vote(tmp_path):
 
 def test_the_finding_names_only_significant_differences(tmp_path):
     many = [f"set{i}" for i in range(7)]
-    (text,) = findings(run_of(tmp_path, *make_run(many, score=level, focus="smote")))
+    listed = {"focus": "smote", "outputs": {"gmean": {"kind": "scores"}}}
+    (text,) = findings(run_of(tmp_path, *make_run(many, score=level, **listed)))
     assert "OURS ranks first" in text
     assert "SMOTE is significantly better than NONE, and worse than OURS" in text
-    (text,) = findings(run_of(tmp_path, *make_run(many[:6], score=level, focus="smote")))
+    (text,) = findings(run_of(tmp_path, *make_run(many[:6], score=level, **listed)))
     assert "too few data sets" in text
 
 
@@ -142,7 +144,7 @@ def test_published_values_beside_ours(tmp_path):
     assert "| yes | 0.010 | 0.700 ± 0.000 | 0.700 ± 0.000 |" in text
     assert r"| **no** | 0.071 | 0.800 ± 0.000 | **0.800 ± 0.000** \* |" in text
     assert "OURS with KNN: A lost formula." in text
-    claim = {"kind": "reproduces", "output": "paper"}
+    claim = {"kind": "reproduces", "text": "", "output": "paper"}
     verdicts = [check_claim(run, claim | {"methods": [name]})[1] for name in PUBLISHED["values"]]
     assert verdicts == [HOLDS, FAILS, UNCHECKED]
 
@@ -167,11 +169,12 @@ def test_published_values_beside_ours(tmp_path):
         ({"kind": "untestable", "reason": "No data."}, "No data.", UNCHECKED),
     ],
 )
-def test_claims_by_hand(tmp_path, claim, ours, verdict):
+def test_claims_by_hand(claim, ours, verdict):
     manifest, scores = make_run(score=level, focus="ours")
     scores["f1"] *= 2
     scores["resample_seconds"] = scores["method"].map({"none": 6.0, "smote": 1.0, "ours": 3.0})
-    result = check_claim(run_of(tmp_path, manifest, scores), {"metrics": ["gmean"]} | claim)
+    metrics = {} if claim["kind"] in ("slower", "untestable") else {"metrics": ["gmean"]}
+    result = check_claim(in_memory(manifest, scores), {"text": ""} | metrics | claim)
     assert ours in result[0]
     assert result[1] == verdict
 
@@ -188,10 +191,10 @@ def test_sweeps(tmp_path):
     line = plot.paint().axes[0].lines[1]
     np.testing.assert_allclose(line.get_xydata(), [[0, 0.85], [0.5, 0.65], [1, 0.45]])
     np.testing.assert_allclose(table.data["sd"], 0.1 / 2**0.5)
-    assert "count as one" in findings(run)[0]
+    assert "count as one" in findings(run.with_focus(None))[0]
 
     def verdict(**claim):
-        return check_claim(run, {"x": "overlap", "metrics": ["recall"]} | claim)[1]
+        return check_claim(run, {"text": "", "x": "overlap", "metrics": ["recall"]} | claim)[1]
 
     assert verdict(kind="trend", goes="down") == verdict(kind="most_robust") == HOLDS
     assert verdict(kind="trend", goes="up") == FAILS
@@ -204,21 +207,29 @@ def test_sweeps(tmp_path):
         ("outputs", {"kind": "score"}, "did you mean 'scores'"),
         ("outputs", {"kind": "scores", "metrc": "f1"}, "did you mean 'metric'"),
         ("outputs", {"kind": "gain", "metrics": ["gmeen"]}, "did you mean 'gmean'"),
-        ("outputs", {"kind": "gain", "metrics": "f1"}, "metrics must be list"),
-        ("outputs", {"kind": "sweep"}, "needs the key 'x'"),
+        ("outputs", {"kind": "gain", "metrics": "f1"}, "metrics: must be a valid list"),
+        ("outputs", {"kind": "sweep"}, "x: this key is required"),
         ("outputs", {"kind": "scores", "part": "figur"}, "did you mean 'figure'"),
         ("outputs", {"kind": "resampling", "exhibit": "toy"}, "unknown exhibit"),
         ("outputs", PUBLISHED | {"values": {"smote": [0.1]}}, "1 values for 2 columns"),
-        ("outputs", "scores", "needs a kind"),
+        ("outputs", {"metric": "f1"}, "needs a kind"),
+        ("outputs", {"kind": "gain", "metrics": []}, "metrics: must not be empty"),
+        ("outputs", {"kind": "scores", "across": "pipelines"}, "across: must be 'method'"),
+        ("outputs", {"kind": "scores", "pipelines": [{"method": "a"}]}, "classifier: this key"),
+        ("outputs", {"kind": "statistics", "test": "t"}, "'nemenyi' or 'bayesian'"),
+        ("outputs", {"kind": "statistics", "rope": 0.1}, "only 'test: bayesian'"),
+        ("outputs", {"kind": "statistics", "test": "bayesian", "rope": -1}, "rope: must be"),
+        ("outputs", PUBLISHED | {"columns": [{"classifier": "c", "metric": "f2"}]}, "'f2'"),
+        ("outputs", PUBLISHED | {"causes": [{"method": "ours"}]}, "text: this key"),
         ("claims", {"kind": "bets", "text": "It wins."}, "did you mean 'best'"),
-        ("claims", {"kind": "best", "metrics": ["f1"]}, "needs the key 'text'"),
+        ("claims", {"kind": "best", "metrics": ["f1"]}, "text: this key is required"),
     ],
 )
 def test_mistakes_are_refused(group, spec, message):
     with pytest.raises(ResultError, match=message):
-        check_outputs({group: {"mine": spec}, "parts": {"figure": []}})
+        check_outputs(Config(**{group: {"mine": spec}}, parts={"figure": []}))
 
 
 def test_an_output_name_cannot_be_a_path():
     with pytest.raises(ResultError, match="cannot be stored"):
-        check_outputs({"outputs": {"../x": {"kind": "scores"}}})
+        check_outputs(Config(outputs={"../x": {"kind": "scores"}}))

@@ -80,3 +80,71 @@ def test_corrected_t_by_hand():
     )
     assert statistics.corrected_resampled_t([0, 0, 0], 1 / 4).p_value == 1
     assert statistics.corrected_resampled_t([0.3], 1 / 4).p_value == 1
+
+
+def test_friedman_takes_two_methods():
+    # Three wins and no loss: (3 - 0)² / 3.
+    assert statistics.friedman(np.array(SCORES)[:, :2]) == pytest.approx((3, stats.chi2.sf(3, 1)))
+
+
+def test_large_scores_tie_despite_their_rounding_noise():
+    large = [1e9 * (0.1 + 0.2) * 1.1, 1e9 * 0.33 * (1 - 2e-16), 4e8]
+    assert large[0] != large[1]
+    assert statistics.ranks(large).tolist() == [2.5, 2.5, 1]
+    assert statistics.win_tie_loss(large[:1], large[1:2]) == (0, 1, 0)
+
+
+def test_tests_of_some_pairs_are_corrected_for_those_alone():
+    scores = np.random.default_rng(0).normal([0, 0.5, 1, 1.5], size=(12, 4))
+    raw = [stats.wilcoxon(scores[:, 1], scores[:, j]).pvalue for j in (0, 2, 3)]
+    adjusted = statistics.pairwise_wilcoxon_holm(scores, involving=[1])
+    np.testing.assert_allclose(adjusted[1, [0, 2, 3]], statistics.holm(raw))
+    assert adjusted[0, 3] == 1
+
+
+def test_iman_davenport_by_hand():
+    chi_squared = 2 * (3.5**2 + 0.5**2 + 3**2) / 7.5
+    statistic = 3 * chi_squared / (4 * 2 - chi_squared)
+    assert statistics.iman_davenport(SCORES) == pytest.approx(
+        (statistic, stats.f.sf(statistic, 2, 6))
+    )
+    assert statistics.iman_davenport(np.tile([3, 2, 1], (6, 1))) == (np.inf, 0)
+
+
+def test_the_critical_difference_is_where_nemenyi_turns_significant():
+    # With two methods the studentised range is the normal quantile times √2.
+    assert statistics.critical_difference(25, 2) == pytest.approx(1.959964 / 5)
+    scores = np.random.default_rng(1).normal(np.arange(6) / 2, size=(14, 6))
+    means = statistics.mean_ranks(scores)
+    differs = abs(means[:, None] - means) > statistics.critical_difference(14, 6)
+    assert 0 < differs.sum() < 30
+    np.testing.assert_array_equal(statistics.nemenyi(scores) < 0.05, differs)
+
+
+def test_nemenyi_agrees_with_scikit_posthocs():
+    posthocs = pytest.importorskip("scikit_posthocs")
+    scores = np.random.default_rng(2).normal(np.arange(5) / 3, size=(11, 5)).round(1)
+    expected = posthocs.posthoc_nemenyi_friedman(scores)
+    np.testing.assert_allclose(statistics.nemenyi(scores), expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("rope", [0.01, 0.03])
+def test_the_bayesian_test_agrees_with_baycomp(rope):
+    baycomp = pytest.importorskip("baycomp")
+    first, second = np.random.default_rng(3).normal([0.815, 0.8], 0.04, size=(15, 2)).T
+    expected = baycomp.SignedRankTest(first, second, rope=rope, nsamples=8000, random_state=0)
+    found = statistics.bayesian_signed_rank(first, second, rope)
+    np.testing.assert_allclose(found[:3], expected.probs(), atol=0.02)
+    np.testing.assert_allclose(found.draws.mean(axis=0), expected.sample.mean(axis=0), atol=0.01)
+
+
+def test_the_bayesian_test_is_seeded_and_symmetric():
+    first, second = [0.9, 0.7, -np.inf, 0.6, 0.5], [0.8, 0.7, 0.4, -np.inf, 0.3]
+    ahead, behind = (
+        statistics.bayesian_signed_rank(*pair, rope=0.01, n_draws=500)
+        for pair in ((first, second), (second, first))
+    )
+    np.testing.assert_allclose(ahead.draws, behind.draws[:, ::-1], atol=1e-12)
+    np.testing.assert_allclose(ahead.draws.sum(axis=1), 1)
+    assert ahead.better > ahead.worse
+    assert statistics.bayesian_signed_rank(first, first, 0.01, n_draws=50).equivalent == 1

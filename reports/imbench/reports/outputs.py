@@ -44,7 +44,7 @@ class Kind(NamedTuple):
 
 def included_items(run: Run) -> Iterator[Item]:
     """A part's own outputs, under their own names."""
-    for name, spec in own_outputs(run).items():
+    for name, spec in own_outputs(run):
         yield from make_output(run, name, spec)
 
 
@@ -88,15 +88,18 @@ def make_output(run: Run, name: str, given: Spec) -> list[Item]:
     if kind.make is included_items:
         return items
     for item in items:
-        item.name = "_".join(
-            filter(None, [name, re.sub(r"[^\w.-]+", "_", item.name).strip("_")[:80]])
-        )
+        item.name = "_".join(filter(None, [_file_name(name), _file_name(item.name)[:80]]))
         item.section = kind.section
         if spec.title:
             item.title = f"{spec.title}. {item.title}"
         item.optimistic = source.optimistic and kind.make not in (dataset_table, health_table)
         item.notes = [OPTIMISTIC] * item.optimistic + item.notes + [*filter(None, [spec.note])]
     return items
+
+
+def _file_name(name: str) -> str:
+    """Names of metrics, classifiers and data sets are the user's, and may hold anything."""
+    return re.sub(r"[^\w.-]+", "_", name).strip("_.")
 
 
 def make_items(run: Run) -> list[Item]:

@@ -8,21 +8,21 @@ from imbench.reports.analysis.run import GRID_AXES, Run
 Spec = Mapping[str, Any]
 
 
-def own_outputs(run: Run) -> Mapping[str, Spec]:
-    """The outputs that the experiment lists, or else the default ones."""
+def own_outputs(run: Run) -> list[tuple[str, Spec]]:
+    """The outputs that the experiment lists, or else the default ones, with their names."""
     if run.config.outputs:
-        return run.config.outputs
-    outputs = dict(_score_outputs(run)) if len(run.scores) else {}
+        return list(run.config.outputs.items())
+    outputs = list(_score_outputs(run)) if len(run.scores) else []
     if run.datasets:
-        outputs["datasets"] = {"kind": "datasets"}
-    outputs |= _exhibit_outputs(run)
-    return outputs | {part: {"kind": "include", "part": part} for part in run.results.parts}
+        outputs.append(("datasets", {"kind": "datasets"}))
+    parts = [(part, {"kind": "include", "part": part}) for part in run.results.parts]
+    return [*outputs, *_exhibit_outputs(run), *parts]
 
 
 def planned_outputs(run: Run) -> list[tuple[str, Spec]]:
     """The run's own outputs, the sweeps of parts that none of them draws, and the standard ones."""
     listed = own_outputs(run)
-    present = {spec["kind"] for spec in listed.values() if not spec.get("part")}
+    present = {spec["kind"] for _, spec in listed if not spec.get("part")}
     is_board = "leaderboard" in present
     compares = len(run.scores) > 0 and not run.recommendation
     standard = {
@@ -35,7 +35,7 @@ def planned_outputs(run: Run) -> list[tuple[str, Spec]]:
     added = [(kind, {"kind": kind}) for kind, wanted in standard.items() if wanted]
     added = [(kind, spec) for kind, spec in added if kind not in present]
     # The verdict opens the page, even before a leaderboard.
-    planned = [*listed.items(), *([] if is_board else _undrawn_sweeps(run, listed)), *added]
+    planned = [*listed, *([] if is_board else _undrawn_sweeps(run, listed)), *added]
     return sorted(planned, key=lambda output: output[1]["kind"] != "verdict")
 
 
@@ -46,11 +46,7 @@ def _has_rivals(run: Run) -> bool:
 
 def _score_outputs(run: Run) -> Iterator[tuple[str, Spec]]:
     for metric in dict.fromkeys([run.main_metric, "gmean", "f1", "auc", *run.config.metrics]):
-        # A metric of the user's may be called anything, such as "cost".
-        name = (
-            metric if metric not in ("cost", "gain", "datasets", "health") else f"{metric}_scores"
-        )
-        yield name, {"kind": "scores", "metric": metric}
+        yield metric, {"kind": "scores", "metric": metric}
     if run.focus is not None and len(run.contenders) > 1:
         yield "gain", {"kind": "gain"}
     if swept := _swept_parameters(run):
@@ -76,9 +72,9 @@ def _exhibit_outputs(run: Run) -> Iterator[tuple[str, Spec]]:
             yield name, {"kind": "attributes", "exhibit": name, "x": columns[0], "y": columns[1]}
 
 
-def _undrawn_sweeps(run: Run, listed: Mapping[str, Spec]) -> Iterator[tuple[str, Spec]]:
+def _undrawn_sweeps(run: Run, listed: list[tuple[str, Spec]]) -> Iterator[tuple[str, Spec]]:
     """A part may be added at run time, as those for sensitivity are, so no output can name it."""
-    drawn = {part for spec in listed.values() for part in parts_named(spec)}
+    drawn = {part for _, spec in listed for part in parts_named(spec)}
     for name in run.results.parts:
         if name not in drawn and (swept := _swept_parameters(run.part(name))):
             yield name, {"kind": "sweep", "part": name, "x": swept[0]}
