@@ -7,7 +7,7 @@ from imblearn.over_sampling import SMOTE, BorderlineSMOTE, KMeansSMOTE
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist, pdist
 from scipy.stats import zscore
-from sklearn.cluster import KMeans
+from sklearn.cluster import KMeans, MiniBatchKMeans
 from sklearn.datasets import make_blobs, make_classification
 
 from imbench.methods import (
@@ -133,6 +133,8 @@ def test_classes_balance_and_new_rows_stay_in_the_minoritys_range(sampler):
         CappedSMOTE(k_neighbors=0),
         CappedBorderlineSMOTE(kind="borderline"),
         SearchingKMeansSMOTE(n_clusters=[2, 0]),
+        SearchingKMeansSMOTE(imbalance_threshold=0),
+        SearchingKMeansSMOTE(density_power="rows"),
         SOMO(inside_share=2),
         SyMProD(outlier_z=0),
     ],
@@ -149,17 +151,41 @@ class TestKMeansSMOTE:
         centres = [[0, 0], [40, 0], [0, 40]]
         X, blob = make_blobs([300, 20, 30], centers=centres, cluster_std=[1, 1, 2], random_state=0)
         y = (blob > 0).astype(int)
-        ours = made_by(SearchingKMeansSMOTE(3, random_state=0), X, y)
+        sampler = SearchingKMeansSMOTE(3, density_power="size", mini_batch=False, random_state=0)
+        ours = made_by(sampler, X, y)
         theirs = made_by(KMeansSMOTE(kmeans_estimator=KMeans(3, random_state=0)), X, y)
         counts = [np.bincount(cdist(made, centres).argmin(axis=1)) for made in (ours, theirs)]
         assert counts[0][0] == 0
         assert counts[0].sum() == 250
         assert_allclose(counts[0], counts[1], atol=1)  # it rounds each cluster up
 
+    @pytest.mark.parametrize("threshold", [1, 3, np.inf])
+    @pytest.mark.parametrize(("power", "exponent"), [("features", 5), (0, 0), (2, 2)])
+    def test_clusters_and_quotas_follow_the_authors_rule(self, threshold, power, exponent):
+        X, y = overlapping(400)
+        sampler = SearchingKMeansSMOTE(
+            imbalance_threshold=threshold, density_power=power, random_state=0
+        )
+        made = made_by(sampler, X, y)
+        cluster = MiniBatchKMeans(8, init_size=16, random_state=0).fit(X).labels_
+        sparsity = {}
+        for c in range(8):
+            minority, majority = (X[(cluster == c) & (y == label)] for label in (1, 0))
+            if len(minority) > 1 and (len(majority) + 1) / (len(minority) + 1) < threshold:
+                sparsity[c] = pdist(minority).mean() ** exponent / len(minority)
+        assert sampler.kept_clusters_.tolist() == list(sparsity)
+        shares = np.array(list(sparsity.values())) / sum(sparsity.values())
+        assert_allclose(sampler.quotas_, shares * len(made), atol=1)
+
+    def test_a_power_of_hundreds_does_not_overflow(self):
+        X, blob = make_blobs([90, 10, 10], n_features=400, cluster_std=[1, 2, 3], random_state=0)
+        sampler = SearchingKMeansSMOTE(3, mini_batch=False, random_state=0).fit(X, blob > 0)
+        assert sorted(sampler.quotas_) == [0, 70]
+
     def test_takes_the_first_cluster_count_that_works(self):
         centres = [[0, 0], [100, 0], [12, 0]]
         X, blob = make_blobs([100, 100, 12], centers=centres, cluster_std=0.5, random_state=0)
-        sampler = SearchingKMeansSMOTE(random_state=0)
+        sampler = SearchingKMeansSMOTE([2, 20, 50], k_neighbors=2, mini_batch=False, random_state=0)
         made = made_by(sampler, X, (blob == 2).astype(int))
         assert sampler.n_clusters_ == 20
         assert np.abs(made - centres[2]).max() < 3
@@ -168,7 +194,7 @@ class TestKMeansSMOTE:
         X, y = scattered()
         X, y = np.vstack([X, [[900, 0], [901, 0]]]), np.append(y, [1, 1])
         with pytest.warns(AdjustedWarning, match="used fewer"):
-            made = made_by(SearchingKMeansSMOTE(random_state=0), X, y)
+            made = made_by(SearchingKMeansSMOTE([2, 20], random_state=0), X, y)
         assert made[:, 0].min() >= 900
 
     def test_mean_distance_of_a_large_cluster_is_estimated_closely(self):

@@ -4,6 +4,7 @@ Library trees leave tied distances in no stated order, slow down on duplicate ro
 search only among the rows that are denser than the query.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from imbench.methods.compiling import kernel
+from imbench.methods.threads import thread_map
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.integer]
@@ -46,8 +48,9 @@ class Tree:
     `order` lists the rows so that rows close in space are close in the list.
     """
 
-    def __init__(self, X: Floats) -> None:
+    def __init__(self, X: Floats, n_threads: int = 1) -> None:
         self.X = _plain(X)
+        self.n_threads = n_threads
         n_rows, n_features = X.shape
         n_leaves = -(-n_rows // LEAF_SIZE)
         self.order = np.arange(n_rows)
@@ -64,14 +67,13 @@ class Tree:
         """Distances to and indices of the `k` nearest rows of each of `rows`, itself first."""
         if rows is None:
             return self._nearest(self.X, k, np.arange(len(self.X)), self.order)
-        return self._nearest(self.X[rows], k, rows.astype(np.int64), np.arange(len(rows)))
+        points = self.X[rows]
+        return self._nearest(points, k, rows.astype(np.int64), self._visiting_order(points))
 
     def nearest(self, points: Floats, k: int) -> tuple[Floats, Indices]:
         """Distances to and indices of the `k` rows nearest to each outside point."""
-        n = len(points)
-        # Points in tree order visit the same leaves one after another, which suits the cache.
-        visits = Tree(points).order if n and len(self.X) > _FITS_IN_CACHE else np.arange(n)
-        return self._nearest(_plain(points), k, np.full(n, -1), visits)
+        no_row = np.full(len(points), -1)
+        return self._nearest(_plain(points), k, no_row, self._visiting_order(points))
 
     def nearest_others(self, k: int) -> tuple[Floats, Indices]:
         """Each row's `k` nearest rows. Its copies count; the row itself does not."""
@@ -84,6 +86,11 @@ class Tree:
         targets = _Rows(rank.astype(np.float64), weights)
         costs, _ = self._search(targets, queries, 1, np.arange(len(rows)))
         return costs[:, 0]
+
+    def _visiting_order(self, points: Floats) -> Indices:
+        # Points in tree order visit the same leaves one after another, which suits the cache.
+        is_worth_it = len(points) and len(self.X) > _FITS_IN_CACHE
+        return Tree(points).order if is_worth_it else np.arange(len(points))
 
     def _nearest(
         self, points: Floats, k: int, own: Indices, visits: Indices
@@ -102,18 +109,24 @@ class Tree:
         least = np.empty((len(self._spans), 2))
         _least_per_node(self._spans, keys, weights, least)
         tree = self._spans, self._boxes, self._leaves, least, keys, weights
-        scratch = np.empty(128, np.int64), np.empty(128), np.empty(LEAF_SIZE)
+
+        def descend(part: Indices) -> int:
+            scratch = np.empty(128, np.int64), np.empty(128), np.empty(LEAF_SIZE)
+            return _descend(tree, queries, part, scratch, *heaps)
 
         # Measured: screening all rows costs as much as scanning this share of the leaves.
         break_even = 0.12 + 7 / n_features
         if break_even < 1 and len(visits) >= _BATCH:
             step = len(visits) // _PROBES
             probes, visits = visits[::step].copy(), np.delete(visits, np.s_[::step])
-            scanned = _descend(tree, queries, probes, scratch, *heaps)
+            scanned = descend(probes)
             if scanned > break_even * len(probes) * len(self._leaves):
                 self._screen_in_batches(rows, queries, visits, heaps)
                 visits = visits[:0]
-        _descend(tree, queries, visits, scratch, *heaps)
+        if self.n_threads == 1 or len(visits) <= _BATCH:
+            descend(visits)
+        else:
+            self._in_batches(descend, visits, _BATCH)
         return np.sqrt(heaps[0], out=heaps[0]), heaps[1]
 
     def _screen_in_batches(
@@ -123,14 +136,20 @@ class Tree:
         mean, centred, norms = self._centred
         # Shrinking the norms by more than all rounding errors makes the estimate a lower bound.
         shrink = 1 - (4 * len(mean) + 16) * np.finfo(np.float64).eps
-        size = min(_BATCH, max(1, _BATCH_CELLS // len(norms)))
-        for start in range(0, len(visits), size):
-            batch = visits[start : start + size]
+
+        def screen(batch: Indices) -> None:
             points = queries.points[batch] - mean
             bounds = (-2 * points) @ centred.T
             bounds += shrink * norms
             bounds += shrink * np.square(points).sum(axis=1, keepdims=True)
             _screen(self.X, rows, queries, batch, bounds, *heaps)
+
+        self._in_batches(screen, visits, min(_BATCH, max(1, _BATCH_CELLS // len(norms))))
+
+    def _in_batches(self, search: Callable[[Indices], object], visits: Indices, size: int) -> None:
+        """Each query writes only its own row of the result, so batches can run in any order."""
+        with thread_map(self.n_threads) as run:
+            list(run(search, np.split(visits, range(size, len(visits), size))))
 
     @cached_property
     def _centred(self) -> tuple[Floats, Floats, Floats]:

@@ -1,14 +1,15 @@
-"""K-means SMOTE that searches for a number of clusters at which it can work."""
+"""K-means SMOTE, with its authors' defaults and an optional search for the cluster count."""
 
 import warnings
 from collections.abc import Sequence
-from numbers import Integral
-from typing import Any
+from numbers import Integral, Real
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import xlogy
 from sklearn.cluster import KMeans, MiniBatchKMeans
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state
+from sklearn.utils import check_random_state, check_scalar
 
 from imbench.methods.baselines.base import AppendingOverSampler
 from imbench.methods.baselines.capped import smote_rows
@@ -24,22 +25,40 @@ from imbench.methods.sampler import apportion
 MINI_BATCH_ABOVE_ROWS = 10_000
 
 
+class _Clustering(NamedTuple):
+    n_clusters: int
+    labels: np.ndarray
+    kept: np.ndarray
+
+
 class SearchingKMeansSMOTE(AppendingOverSampler):
     """SMOTE inside the k-means clusters that the minority dominates, most in the sparsest.
 
-    A cluster is kept if its minority rows outnumber its majority rows and each has
-    ``k_neighbors`` others there. The first cluster count that keeps any is used. If none does,
-    two minority rows suffice for a cluster; failing that too, plain SMOTE runs. Both are warned of.
+    The defaults are those of the authors' own code. A cluster is kept if it has at least two
+    minority rows and is below ``imbalance_threshold``. If no cluster is kept, plain SMOTE runs,
+    with a ``FallbackWarning``.
 
     Parameters
     ----------
-    n_clusters : int or sequence of int, default=(2, 20, 50, 100, 250)
-        The cluster counts to try, in order.
-    k_neighbors : int, default=2
-        SMOTE's neighbours within a cluster. The default is imbalanced-learn's.
+    n_clusters : int or sequence of int, default=8
+        The number of clusters. A sequence is searched in order for the first count that keeps a
+        cluster with more than ``k_neighbors`` minority rows, and only such clusters are used. If no
+        count does, the first that keeps any cluster is used, with an ``AdjustedWarning``.
+    k_neighbors : int, default=5
+        SMOTE's neighbours within a cluster, or as many as the cluster has.
     sampling_strategy : "auto", float or dict, default="auto"
         Equal classes, the wanted ratio of minority to majority, or {minority label: rows}.
     random_state : int, RandomState or None, default=None
+    imbalance_threshold : float, default=1.0
+        A kept cluster has (majority rows + 1) / (minority rows + 1) below this. Infinity keeps
+        every cluster with two minority rows.
+    density_power : float, "features" or "size", default="features"
+        A cluster's share of the new rows is the mean distance between its minority rows to this
+        power, over their number. "features" is the number of features. "size" is
+        imbalanced-learn's exponent, which grows with the cluster's minority rows.
+    mini_batch : bool, default=True
+        Cluster by mini-batch k-means, as the authors do. False uses full k-means on up to 10,000
+        rows.
 
     Attributes
     ----------
@@ -56,25 +75,41 @@ class SearchingKMeansSMOTE(AppendingOverSampler):
     Examples
     --------
     >>> X, y = [[0], [1], [2], [20], [21], [22], [23]], [1, 1, 1, 0, 0, 0, 0]
-    >>> SearchingKMeansSMOTE(random_state=0).fit(X, y).n_clusters_
-    2
+    >>> SearchingKMeansSMOTE(n_clusters=2, random_state=0).fit(X, y).quotas_.tolist()
+    [1]
     """
 
     def __init__(
         self,
-        n_clusters: int | Sequence[int] = (2, 20, 50, 100, 250),
-        k_neighbors: int = 2,
+        n_clusters: int | Sequence[int] = 8,
+        k_neighbors: int = 5,
         sampling_strategy: Any = "auto",
         random_state: Any = None,
+        *,
+        imbalance_threshold: float = 1.0,
+        density_power: float | str = "features",
+        mini_batch: bool = True,
     ) -> None:
         self.n_clusters = n_clusters
         self.k_neighbors = k_neighbors
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
+        self.imbalance_threshold = imbalance_threshold
+        self.density_power = density_power
+        self.mini_batch = mini_batch
 
     def check_params(self) -> None:
         super().check_params()
         self._check_counts("k_neighbors")
+        check_scalar(self.mini_batch, "mini_batch", (bool, np.bool_))
+        threshold, power = self.imbalance_threshold, self.density_power
+        if not (isinstance(threshold, Real) and threshold > 0):
+            raise ValueError(f"imbalance_threshold must be above 0, not {threshold!r}.")
+        is_number = isinstance(power, Real) and 0 <= float(power) < np.inf
+        if not is_number and power not in ("features", "size"):
+            raise ValueError(
+                f"density_power must be 'features', 'size' or a number from 0 up, not {power!r}."
+            )
         counts = np.atleast_1d(self.n_clusters)
         if counts.size == 0 or not all(isinstance(n, Integral) and int(n) > 0 for n in counts):
             raise ValueError(
@@ -91,7 +126,7 @@ class SearchingKMeansSMOTE(AppendingOverSampler):
             return smote_rows(X, is_minority, count, self.k_neighbors, self.random_state)
         self.n_clusters_, self.labels_, self.kept_clusters_ = found
         clusters = split_by_cluster(X[is_minority], self.labels_[is_minority], self.kept_clusters_)
-        self.quotas_ = apportion(_sparsities(clusters, rng), count)
+        self.quotas_ = apportion(_sparsities(clusters, self.density_power, rng), count)
         return np.vstack(
             [
                 smote_inside(rows, quota, self.k_neighbors, rng)
@@ -99,20 +134,24 @@ class SearchingKMeansSMOTE(AppendingOverSampler):
             ]
         )
 
-    def _search(self, X: np.ndarray, is_minority: np.ndarray, rng: np.random.RandomState) -> Any:
-        """The cluster count, each row's cluster and the kept clusters; or None."""
+    def _search(
+        self, X: np.ndarray, is_minority: np.ndarray, rng: np.random.RandomState
+    ) -> _Clustering | None:
+        """The first clustering that keeps a cluster, if any does."""
+        is_search = np.ndim(self.n_clusters) > 0
         second_best = None
         for n_clusters in np.atleast_1d(self.n_clusters).tolist():
             if n_clusters >= len(X):
                 continue
-            labels = _kmeans_labels(X, n_clusters, rng)
+            labels = self._cluster(X, n_clusters, rng)
             minority, majority = class_counts(labels, is_minority, n_clusters)
-            dominated = (minority > majority) & (minority >= 2)
-            roomy = dominated & (minority > self.k_neighbors)
+            imbalance = (majority + 1) / (minority + 1)
+            dominated = (imbalance < self.imbalance_threshold) & (minority >= 2)
+            roomy = dominated & (minority > self.k_neighbors) if is_search else dominated
             if roomy.any():
-                return n_clusters, labels, np.flatnonzero(roomy)
+                return _Clustering(n_clusters, labels, np.flatnonzero(roomy))
             if second_best is None and dominated.any():
-                second_best = n_clusters, labels, np.flatnonzero(dominated)
+                second_best = _Clustering(n_clusters, labels, np.flatnonzero(dominated))
         if second_best is not None:
             message = (
                 f"No minority cluster has room for k_neighbors={self.k_neighbors}; used fewer."
@@ -120,23 +159,29 @@ class SearchingKMeansSMOTE(AppendingOverSampler):
             warnings.warn(message, AdjustedWarning, stacklevel=5)
         return second_best
 
+    def _cluster(self, X: np.ndarray, n_clusters: int, rng: np.random.RandomState) -> np.ndarray:
+        if self.mini_batch:
+            # The authors start from a sample of this size.
+            kmeans = MiniBatchKMeans(n_clusters, init_size=min(2 * n_clusters, len(X)))
+        else:
+            kmeans = (MiniBatchKMeans if len(X) > MINI_BATCH_ABOVE_ROWS else KMeans)(n_clusters)
+        with warnings.catch_warnings():
+            # Fewer distinct rows than clusters only leaves some clusters empty.
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            return kmeans.set_params(n_init=1, random_state=rng).fit(X).labels_
 
-def _kmeans_labels(X: np.ndarray, n_clusters: int, rng: np.random.RandomState) -> np.ndarray:
-    kmeans = MiniBatchKMeans if len(X) > MINI_BATCH_ABOVE_ROWS else KMeans
-    with warnings.catch_warnings():
-        # Fewer distinct rows than clusters only leaves some clusters empty.
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        return kmeans(n_clusters, n_init=1, random_state=rng).fit(X).labels_
 
-
-def _sparsities(clusters: list[np.ndarray], rng: np.random.RandomState) -> np.ndarray:
-    """Mean distance to imbalanced-learn's exponent, over the row count; up to a common factor."""
+def _sparsities(
+    clusters: list[np.ndarray], power: float | str, rng: np.random.RandomState
+) -> np.ndarray:
+    """Each cluster's mean distance to the power, over its row count; up to a common factor."""
     sizes = np.array([len(rows) for rows in clusters])
     distances = np.array([mean_distance(rows, rng) for rows in clusters])
-    if not distances.any():
+    if power != 0 and not distances.any():
         return distances
-    exponents = 0.16 * (np.log(sizes) / np.log(1.6)) ** 1.8
-    # In logarithms, because the exponent passes 30 in a cluster of 6,000 rows.
-    with np.errstate(divide="ignore"):
-        logs = exponents * np.log(distances) - np.log(sizes)
+    exponents: Any = clusters[0].shape[1] if power == "features" else power
+    if power == "size":
+        exponents = 0.16 * (np.log(sizes) / np.log(1.6)) ** 1.8
+    # In logarithms, because the exponent can be in the hundreds.
+    logs = xlogy(exponents, distances) - np.log(sizes)
     return np.exp(logs - logs.max())

@@ -120,8 +120,8 @@ class SmoteVariant(OverSampler):
         made, replaced = rows[in_minority], np.flatnonzero(is_minority)
         if np.array_equal(made[:n_minority], X[is_minority]):
             made, replaced, size = made[n_minority:], replaced[:0], size - n_minority
-        if "proportion" not in _defaults(self.name) and len(made) > size:
-            # Such a sampler may match the class to all the others together.
+        if len(made) > size and "proportion" not in (self.params or {}):
+            # Some samplers match the class to all the others together, or round up a long way.
             chosen = check_random_state(self.random_state).choice(len(made), size, replace=False)
             made = made[np.sort(chosen)]
         return Changes(replaced, made)

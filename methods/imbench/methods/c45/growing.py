@@ -15,17 +15,20 @@ RESOLUTION = 1e-5
 # ...which would blind it to a feature on a tiny scale, so past this share of hidden gaps we do.
 MOST_HIDDEN_GAPS = 0.75
 UNKNOWN = LEAF - 1
+# A tagged row holds its number in the low bits and its label above them. Tags and sorted values
+# move down the tree together, so that the search for a cut reads memory in sequence.
+ROW_BITS = 32
 
 
 class TrainingSet(NamedTuple):
     """Training rows, laid out so that any number of trees can be grown from them."""
 
     columns: np.ndarray  # (features, rows)
-    order: np.ndarray  # per feature, the rows by rising value
+    order: np.ndarray  # per feature, the rows by rising value, each tagged with its label
     sorted_columns: np.ndarray
     resolution: np.ndarray  # per feature, the widest gap that takes no cut
     labels: np.ndarray
-    weights: np.ndarray
+    weights: np.ndarray | None  # None where every row weighs 1
     n_classes: int
 
 
@@ -33,17 +36,16 @@ def prepare(X: np.ndarray, labels: np.ndarray, weights: np.ndarray, n_classes: i
     """Sort the columns. Labels count from 0 and weights are positive."""
     columns = np.array(X.T, dtype=np.float64, order="C")
     order = np.argsort(columns, axis=1)
-    sorted_columns = columns.take(order + np.arange(len(columns))[:, None] * len(X))
-    below, above = sorted_columns[:, :-1], sorted_columns[:, 1:]
-    gaps = np.count_nonzero(below < above, axis=1)
-    hidden = gaps - np.count_nonzero(below + RESOLUTION < above, axis=1)
+    labels = labels.astype(np.uint32)
+    sorted_columns, resolution = np.empty_like(columns), np.empty(len(columns))
+    _gather(columns, labels, order, sorted_columns, resolution)
     return TrainingSet(
         columns,
-        order.astype(np.uint32),
+        order,
         sorted_columns,
-        np.where(hidden > MOST_HIDDEN_GAPS * gaps, 0.0, RESOLUTION),
-        labels.astype(np.uint32),
-        np.array(weights, dtype=np.float64),
+        resolution,
+        labels,
+        None if (weights == 1).all() else np.array(weights, dtype=np.float64),
         n_classes,
     )
 
@@ -56,7 +58,7 @@ def grow(training: TrainingSet, min_leaf: float) -> Tree:
 def grow_each(training: TrainingSet, min_leaves: Collection[float]) -> dict[float, Tree]:
     """A tree per leaf size. Large nodes ignore the leaf size, so their cuts are found once."""
     n_rows = len(training.labels)
-    counts = np.arange(n_rows + 1.0 if (training.weights == 1).all() else 0.0)
+    counts = np.arange(n_rows + 1.0 if training.weights is None else 0.0)
     table, large_cuts = xlogy(counts, counts), np.full((2, 2 * n_rows), UNKNOWN)
     widest = max(min_leaves)
     return {size: _tree(training, size, widest, table, large_cuts) for size in min_leaves}
@@ -69,11 +71,10 @@ def _tree(
     feature, left, start, stop = np.zeros((4, 2 * n_rows), dtype=np.int64)
     threshold, leaf_errors, tree_errors = np.zeros((3, 2 * n_rows))
     n_nodes = _grow(
-        training.columns,
+        training.sorted_columns.copy(),
         training.order.copy(),
         training.sorted_columns,
         training.resolution,
-        training.labels,
         training.weights,
         float(min_leaf),
         float(widest),
@@ -81,10 +82,10 @@ def _tree(
         large_cuts,
         (feature, left, start, stop),
         (threshold, leaf_errors, tree_errors),
-        np.empty((2, training.n_classes)),
+        np.empty((2, training.n_classes), dtype=np.int64 if len(table) else np.float64),
         np.empty((2, n_features)),
         np.empty(n_features, dtype=np.int64),
-        np.empty((2, n_rows), dtype=np.uint32),
+        (np.empty(n_rows, dtype=np.uint8), np.empty(n_rows), np.empty(n_rows, dtype=np.int64)),
     )
     useless = tree_errors[:n_nodes] >= leaf_errors[:n_nodes] - 1e-3
     return Tree(
@@ -93,6 +94,37 @@ def _tree(
         left[:n_nodes].copy(),
         np.zeros((n_nodes, training.n_classes)),
     )
+
+
+@kernel(error_model="numpy")
+def _gather(
+    columns: np.ndarray,
+    labels: np.ndarray,
+    order: np.ndarray,
+    sorted_columns: np.ndarray,
+    resolution: np.ndarray,
+) -> None:
+    """Tag the rows in `order`, and fill in each feature's sorted values and resolution."""
+    for f in range(len(columns)):
+        values = sorted_columns[f]
+        for place in range(len(values)):
+            row = np.uint32(order[f, place])
+            values[place] = columns[f, row]
+            order[f, place] |= np.int64(labels[row]) << ROW_BITS
+        gaps = wide_gaps = 0
+        for place in range(len(values) - 1):
+            gaps += values[place] < values[place + 1]
+            wide_gaps += values[place] + RESOLUTION < values[place + 1]
+        resolution[f] = 0.0 if gaps - wide_gaps > MOST_HIDDEN_GAPS * gaps else RESOLUTION
+
+
+@kernel(error_model="numpy")
+def label_and_weight(tagged_row: int, weights: np.ndarray | None) -> tuple[np.uint32, float]:
+    """Read a tagged row. Unweighted rows count in integers, which compiles to faster code."""
+    label = np.uint32(tagged_row >> ROW_BITS)
+    if weights is None:
+        return label, 1
+    return label, weights[np.uint32(tagged_row)]
 
 
 @kernel(error_model="numpy")
@@ -108,8 +140,7 @@ def _best_cut(
     values: np.ndarray,
     rows: np.ndarray,
     resolution: float,
-    labels: np.ndarray,
-    weights: np.ndarray,
+    weights: np.ndarray | None,
     class_weights: np.ndarray,
     total: float,
     min_side: float,
@@ -118,24 +149,23 @@ def _best_cut(
     """One feature's best cut: its gain in bits, its gain ratio and the rows to its left."""
     whole, passed = class_weights[0], class_weights[1]
     for label in range(len(passed)):
-        passed[label] = 0.0
+        passed[label] = 0
     parent = _xlogx(total, table)
     to_bits = 1 / (total * math.log(2))
     margin = EPSILON / to_bits
-    best = best_split_entropy = left = class_terms = 0.0
+    best = best_split_entropy = class_terms = 0.0
     n_cuts = best_size = 0
-    value = values[rows[0]]
+    value, left = values[0], passed[0]
     for size in range(1, len(rows)):
-        row = rows[np.uint32(size - 1)]
-        label, weight = labels[row], weights[row]
-        before = passed[label]
-        passed[label] = before + weight
-        rest = whole[label] - before
+        own, weight = label_and_weight(rows[np.uint32(size - 1)], weights)
+        before = passed[own]
+        passed[own] = before + weight
+        rest = whole[own] - before
         class_terms += (_xlogx(before + weight, table) - _xlogx(before, table)) + (
             _xlogx(rest - weight, table) - _xlogx(rest, table)
         )
         left += weight
-        previous, value = value, values[rows[np.uint32(size)]]
+        previous, value = value, values[np.uint32(size)]
         split_entropy = parent - _xlogx(left, table) - _xlogx(total - left, table)
         allowed = (previous + resolution < value) & (left > min_side) & (total - left > min_side)
         n_cuts += allowed
@@ -181,16 +211,20 @@ def _threshold(sorted_values: np.ndarray, below: float, above: float, slack: flo
 
 
 @kernel(error_model="numpy")
-def _partition(rows: np.ndarray, goes_left: np.ndarray, spare: np.ndarray) -> None:
-    """Move the left child's rows to the front; both sides stay sorted."""
+def _partition(values: np.ndarray, rows: np.ndarray, scratch: tuple[np.ndarray, ...]) -> None:
+    """Move the left child's rows and values to the front; both sides stay sorted."""
+    goes_left, spare_values, spare_rows = scratch
     n_left = n_right = 0
     for place in range(len(rows)):
-        row = rows[place]
-        rows[np.uint32(n_left)] = spare[np.uint32(n_right)] = row
-        n_left += goes_left[row]
-        n_right += 1 - goes_left[row]
+        value, row = values[place], rows[place]
+        is_left = goes_left[np.uint32(row)]
+        values[np.uint32(n_left)] = spare_values[np.uint32(n_right)] = value
+        rows[np.uint32(n_left)] = spare_rows[np.uint32(n_right)] = row
+        n_left += is_left
+        n_right += 1 - is_left
+    right_values, right_rows = values[n_left:], rows[n_left:]
     for place in range(n_right):
-        rows[np.uint32(n_left + place)] = spare[place]
+        right_values[place], right_rows[place] = spare_values[place], spare_rows[place]
 
 
 @kernel(error_model="numpy")
@@ -199,8 +233,7 @@ def _grow(
     order: np.ndarray,
     sorted_columns: np.ndarray,
     resolution: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
+    weights: np.ndarray | None,
     min_leaf: float,
     widest_min_leaf: float,
     table: np.ndarray,
@@ -210,7 +243,7 @@ def _grow(
     class_weights: np.ndarray,
     merits: np.ndarray,
     sizes: np.ndarray,
-    row_scratch: np.ndarray,
+    row_scratch: tuple[np.ndarray, ...],
 ) -> int:
     """Fill the node arrays, level by level, and return the number of nodes.
 
@@ -225,13 +258,13 @@ def _grow(
     while node < n_nodes:
         first, last = start[node], stop[node]
         for label in range(len(whole)):
-            whole[label] = 0.0
-        total = largest = 0.0
+            whole[label] = 0
+        total = largest = whole[0]
         for place in range(first, last):
-            row = order[0, place]
-            whole[labels[row]] += weights[row]
-            total += weights[row]
-            largest = max(largest, whole[labels[row]])
+            own, weight = label_and_weight(order[0, place], weights)
+            whole[own] += weight
+            total += weight
+            largest = max(largest, whole[own])
         leaf_errors[node] = total - largest
 
         chosen, size = LEAF, 0
@@ -243,8 +276,8 @@ def _grow(
             min_side = (min_leaf if share < min_leaf + EPSILON else min(share, 25.0)) - EPSILON
             for f in range(n_features):
                 merits[0, f], merits[1, f], sizes[f] = _best_cut(
-                    columns[f], order[f][first:last], resolution[f],
-                    labels, weights, class_weights, total, min_side, table,
+                    columns[f][first:last], order[f][first:last], resolution[f],
+                    weights, class_weights, total, min_side, table,
                 )  # fmt: skip
             chosen = _choose_feature(merits[0], merits[1])
             size = sizes[chosen]
@@ -256,13 +289,14 @@ def _grow(
         if chosen != LEAF:
             cut, values, rows = first + size, columns[chosen], order[chosen]
             threshold[node] = _threshold(
-                sorted_columns[chosen], values[rows[cut - 1]], values[rows[cut]],
+                sorted_columns[chosen], values[cut - 1], values[cut],
                 resolution[chosen] / 10,
             )  # fmt: skip
             for place in range(first, last):
-                goes_left[rows[place]] = place < cut
+                goes_left[np.uint32(rows[place])] = place < cut
             for f in range(n_features):
-                _partition(order[f][first:last], goes_left, row_scratch[1])
+                if f != chosen:
+                    _partition(columns[f][first:last], order[f][first:last], row_scratch)
             left[node] = n_nodes
             start[n_nodes], stop[n_nodes] = first, cut
             start[n_nodes + 1], stop[n_nodes + 1] = cut, last

@@ -5,12 +5,14 @@ import math
 import numpy as np
 from scipy.special import ndtri
 
-from imbench.methods.c45.growing import TrainingSet
+from imbench.methods.c45.growing import ROW_BITS, TrainingSet, label_and_weight
 from imbench.methods.c45.tree import EPSILON, LEAF, Tree
 from imbench.methods.compiling import kernel
 
 # The simpler tree wins unless it is expected to make this many more errors.
 ALLOWANCE = 0.1 + EPSILON
+# Rows go down a branch this many at a time, so that their waits for memory overlap.
+BATCH = 32
 
 
 def prune(grown: Tree, training: TrainingSet, confidence: float) -> Tree:
@@ -20,14 +22,14 @@ def prune(grown: Tree, training: TrainingSet, confidence: float) -> Tree:
     _prune(
         *tree,
         training.columns,
-        training.labels,
         training.weights,
         float(confidence),
         float(-ndtri(confidence)),
-        np.arange(len(training.labels)),
+        np.arange(len(training.labels)) | training.labels.astype(np.int64) << ROW_BITS,
         np.zeros((5, n_nodes), dtype=np.int64),
         np.zeros(n_nodes),
         np.zeros_like(tree.class_weights),
+        np.empty(BATCH, dtype=np.int64),
     )
     return tree
 
@@ -57,6 +59,30 @@ def expected_errors(class_weights: np.ndarray, confidence: float, z: float) -> f
     return flawless + errors * (limit - flawless)
 
 
+@kernel(error_model="numpy", inline="always")
+def _find_leaves(
+    feature: np.ndarray,
+    threshold: np.ndarray,
+    left: np.ndarray,
+    columns: np.ndarray,
+    rows: np.ndarray,
+    top: int,
+    leaves: np.ndarray,
+) -> None:
+    """Send the tagged rows down from node `top` together, one level at a time."""
+    for i in range(len(rows)):
+        leaves[i] = top
+    is_moving = True
+    while is_moving:
+        is_moving = False
+        for i in range(len(rows)):
+            node = np.uint32(leaves[i])
+            if feature[node] != LEAF:
+                value = columns[np.uint32(feature[node]), np.uint32(rows[i])]
+                leaves[i] = left[node] + (value > threshold[node])
+                is_moving = True
+
+
 @kernel(error_model="numpy")
 def _prune(
     feature: np.ndarray,
@@ -64,14 +90,14 @@ def _prune(
     left: np.ndarray,
     class_weights: np.ndarray,
     columns: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
+    weights: np.ndarray | None,
     confidence: float,
     z: float,
     rows: np.ndarray,
     node_scratch: np.ndarray,
     estimate: np.ndarray,
     raised_weights: np.ndarray,
+    leaves: np.ndarray,
 ) -> None:
     """Prune in place, children first. On the stack, ~node means that its children are done."""
     start, stop, stack = node_scratch[0], node_scratch[1], node_scratch[2]
@@ -87,15 +113,19 @@ def _prune(
             for label in range(n_classes):
                 class_weights[node, label] = 0.0
             for place in range(start[node], stop[node]):
-                class_weights[node, labels[rows[place]]] += weights[rows[place]]
+                own, weight = label_and_weight(rows[place], weights)
+                class_weights[node, own] += weight
             estimate[node] = expected_errors(class_weights[node], confidence, z)
             if feature[node] != LEAF:
                 cut, child = start[node], left[node]
+                values, limit = columns[feature[node]], threshold[node]
                 for place in range(start[node], stop[node]):
-                    row = rows[place]
-                    if columns[feature[node], row] <= threshold[node]:
-                        rows[place], rows[cut] = rows[cut], row
-                        cut += 1
+                    # Without a branch, the processor can fetch many rows' values at once.
+                    row, other = rows[place], rows[cut]
+                    goes_left = values[np.uint32(row)] <= limit
+                    swap = (other - row) * goes_left
+                    rows[place], rows[cut] = row + swap, other - swap
+                    cut += goes_left
                 start[child], stop[child] = start[node], cut
                 start[child + 1], stop[child + 1] = cut, stop[node]
                 stack[height], stack[height + 1], stack[height + 2] = ~node, child, child + 1
@@ -112,15 +142,17 @@ def _prune(
         # Raising changes only those leaves of the large branch that the small one's rows reach.
         n_touched = 0
         for place in range(start[small], stop[small]):
-            row, leaf = rows[place], large
-            while feature[leaf] != LEAF:
-                leaf = left[leaf] + (columns[feature[leaf], row] > threshold[leaf])
+            if (place - start[small]) % BATCH == 0:
+                batch = rows[place : min(place + BATCH, stop[small])]
+                _find_leaves(feature, threshold, left, columns, batch, large, leaves)
+            leaf = leaves[(place - start[small]) % BATCH]
             if not is_touched[leaf]:
                 is_touched[leaf], touched[n_touched] = 1, leaf
                 n_touched += 1
                 for label in range(n_classes):
                     raised_weights[leaf, label] = class_weights[leaf, label]
-            raised_weights[leaf, labels[row]] += weights[row]
+            own, weight = label_and_weight(rows[place], weights)
+            raised_weights[leaf, own] += weight
         as_raised = estimate[large]
         for place in range(n_touched):
             leaf = touched[place]

@@ -15,6 +15,7 @@ from imbench.methods.density_peaks.pairs import Pairs
 from imbench.methods.density_peaks.peaks import distance_to_denser, highest_peaks
 from imbench.methods.neighbors import Floats, Indices
 from imbench.methods.sampler import UnderSampler
+from imbench.methods.threads import count_threads
 
 N_CANDIDATES = 16
 LOWEST_QUANTILE = 0.001
@@ -37,6 +38,7 @@ class _PeakUnderSampler(UnderSampler):
     kernel: str
     max_search_rows: int
     random_state: Any
+    n_jobs: int | None
 
     @abstractmethod
     def _choose_cutoff(self, pairs: Pairs) -> float:
@@ -46,6 +48,7 @@ class _PeakUnderSampler(UnderSampler):
         super().check_params()
         _check_choice("kernel", self.kernel, KERNELS)
         check_scalar(self.max_search_rows, "max_search_rows", Integral, min_val=2)
+        count_threads(self.n_jobs)
 
     def _select(self, X: Floats, majority: Indices, size: int) -> Indices:
         self.majority_indices_ = majority
@@ -54,7 +57,7 @@ class _PeakUnderSampler(UnderSampler):
         if len(majority) <= size:
             return majority
 
-        pairs = Pairs(X[majority])
+        pairs = Pairs(X[majority], count_threads(self.n_jobs))
         if len(pairs.first_copies) > 1:
             self.cutoff_ = self._choose_cutoff(self._search_sample(pairs))
         # Identical rows have the same density at any cutoff.
@@ -68,7 +71,7 @@ class _PeakUnderSampler(UnderSampler):
             return pairs
         drawn = check_random_state(self.random_state).permutation(pairs.distinct_of)
         first_draws = np.sort(np.unique(drawn, return_index=True)[1])
-        return Pairs(pairs.tree.X[drawn[: first_draws[self.max_search_rows]]])
+        return Pairs(pairs.tree.X[drawn[: first_draws[self.max_search_rows]]], pairs.tree.n_threads)
 
 
 class DPEC(_PeakUnderSampler):
@@ -91,6 +94,8 @@ class DPEC(_PeakUnderSampler):
         The classes to shrink and their sizes, as in imbalanced-learn. "auto" shrinks every class
         to the size of the smallest. A float is the wanted ratio of minority to majority, for two
         classes only.
+    n_jobs : int or None, default=None
+        The number of threads; -1 uses all processors. It does not change the result.
 
     Attributes
     ----------
@@ -126,12 +131,14 @@ class DPEC(_PeakUnderSampler):
         max_search_rows: int = 10_000,
         random_state: Any = 0,
         sampling_strategy: Any = "auto",
+        n_jobs: int | None = None,
     ) -> None:
         self.kernel = kernel
         self.entropy = entropy
         self.max_search_rows = max_search_rows
         self.random_state = random_state
         self.sampling_strategy = sampling_strategy
+        self.n_jobs = n_jobs
 
     def check_params(self) -> None:
         super().check_params()
@@ -158,7 +165,7 @@ class DPCUnderSampler(_PeakUnderSampler):
     ----------
     fraction : float in (0, 1], default=0.02
         The share of the positive distances that are at most the cutoff.
-    kernel, max_search_rows, random_state, sampling_strategy
+    kernel, max_search_rows, random_state, sampling_strategy, n_jobs
         As in `DPEC`.
 
     Attributes
@@ -181,12 +188,14 @@ class DPCUnderSampler(_PeakUnderSampler):
         max_search_rows: int = 10_000,
         random_state: Any = 0,
         sampling_strategy: Any = "auto",
+        n_jobs: int | None = None,
     ) -> None:
         self.fraction = fraction
         self.kernel = kernel
         self.max_search_rows = max_search_rows
         self.random_state = random_state
         self.sampling_strategy = sampling_strategy
+        self.n_jobs = n_jobs
 
     def check_params(self) -> None:
         super().check_params()

@@ -14,6 +14,7 @@ from imbench.methods.neighbors import (
     check_resolvable,
     squared_distances,
 )
+from imbench.methods.threads import thread_map
 
 # A tile fits a processor's second-level cache.
 _TILE_SIZE = 256
@@ -34,12 +35,12 @@ class Pairs:
         For each row of `X`, which distinct row it is.
     """
 
-    def __init__(self, X: Floats) -> None:
+    def __init__(self, X: Floats, n_threads: int = 1) -> None:
         check_resolvable(X)
         as_bytes = np.add(X, 0.0, order="C").view(f"V{8 * X.shape[1]}")  # -0.0 + 0.0 is 0.0
         _, first, group = np.unique(as_bytes.ravel(), return_index=True, return_inverse=True)
         self.first_copies, self.distinct_of = np.unique(first[group], return_inverse=True)
-        self.tree = Tree(X[self.first_copies])
+        self.tree = Tree(X[self.first_copies], n_threads)
 
         self._copies = np.bincount(self.distinct_of)[self.tree.order].astype(np.float64)
         self._starts = np.arange(0, len(first), _TILE_SIZE)
@@ -110,11 +111,18 @@ class Pairs:
         least = np.minimum.reduceat(sums, self._starts, axis=1).T
         negligible = least * (np.finfo(np.float64).epsneg / len(self.distinct_of))
         block_reaches = np.ascontiguousarray(squared_reach(kernel, cutoffs, negligible))
-        for a in range(len(self._blocks)):
-            reaches = np.maximum(block_reaches, block_reaches[a])
-            nearest, _ = self._squared_bounds(a)
-            for b in np.flatnonzero((nearest <= reaches.max(axis=1))[:a]).tolist():
-                add(a, b, reaches[b])
+
+        def add_within_reach(a: Indices, b: Indices) -> None:
+            reaches = np.maximum(block_reaches[a], block_reaches[b])
+            nearest, _ = self._squared_bounds(a, b)
+            for tile in np.flatnonzero(nearest <= reaches.max(axis=1)).tolist():
+                add(int(a[tile]), int(b[tile]), reaches[tile])
+
+        n_threads = self.tree.n_threads
+        with thread_map(n_threads) as run:
+            for wave in _waves(len(self._blocks)):
+                shares = [wave[:, thread::n_threads] for thread in range(n_threads)]
+                list(run(add_within_reach, *zip(*shares, strict=True)))
         return sums[:, np.argsort(self.tree.order)]
 
     def _select(self, low: float, high: float, rank: int) -> float:
@@ -155,13 +163,26 @@ class Pairs:
             for b in range(a, -1, -1):
                 yield a, b, nearest[b], farthest[b]
 
-    def _squared_bounds(self, block: int) -> tuple[Floats, Floats]:
-        """For every block, bounds on the squared distances between its rows and this block's."""
-        above, below = self._low - self._high[block], self._low[block] - self._high
+    def _squared_bounds(
+        self, a: int | Indices, b: slice | Indices = slice(None)
+    ) -> tuple[Floats, Floats]:
+        """Bounds on the squared distances between the rows of blocks `a` and of blocks `b`."""
+        above, below = self._low[b] - self._high[a], self._low[a] - self._high[b]
         nearest = np.square(np.maximum(above, below).clip(min=0.0)).sum(axis=1)
         farthest = np.square(np.minimum(above, below)).sum(axis=1)
         # Margins for rounding, as the tiles sum their squares in another order.
         return nearest * (1 - 1e-9), farthest * (1 + 1e-9)
+
+
+def _waves(n_blocks: int) -> Iterator[Indices]:
+    """The tiles (a, b) below the diagonal, in groups of equal a + b.
+
+    No two tiles of a wave share a block, so threads can add them at once. Each block still receives
+    its terms in one fixed order, so the sums do not depend on the number of threads.
+    """
+    for total in range(1, 2 * n_blocks - 2):
+        a = np.arange(total // 2 + 1, min(total + 1, n_blocks))
+        yield np.array([a, total - a])
 
 
 @kernel()

@@ -15,6 +15,7 @@ from imbench.methods.density_peaks.assignment import assign
 from imbench.methods.density_peaks.graph import NeighbourGraph
 from imbench.methods.density_peaks.peaks import distance_to_denser, highest_peaks
 from imbench.methods.neighbors import Floats, Tree, check_resolvable
+from imbench.methods.threads import count_threads
 
 
 class SNNDPC(ClusterMixin, BaseEstimator):
@@ -27,6 +28,8 @@ class SNNDPC(ClusterMixin, BaseEstimator):
     n_clusters : int or None, default=None
         None squares the density and finds the number of clusters at the knee of gamma, a rule
         that nearly always gives 2. A number gives the original algorithm of Liu, Wang and Yu.
+    n_jobs : int or None, default=None
+        The number of threads; -1 uses all processors. It does not change the result.
 
     Attributes
     ----------
@@ -52,9 +55,12 @@ class SNNDPC(ClusterMixin, BaseEstimator):
     [0, 0, 0, 1, 1, 1]
     """
 
-    def __init__(self, n_neighbors: int = 5, n_clusters: int | None = None) -> None:
+    def __init__(
+        self, n_neighbors: int = 5, n_clusters: int | None = None, *, n_jobs: int | None = None
+    ) -> None:
         self.n_neighbors = n_neighbors
         self.n_clusters = n_clusters
+        self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Cluster the rows of `X`; `y` is ignored."""
@@ -72,7 +78,7 @@ class SNNDPC(ClusterMixin, BaseEstimator):
         self.n_features_in_ = X.shape[1]
         k = cap_neighbors("n_neighbors", self.n_neighbors, len(X))
 
-        graph = NeighbourGraph(Tree(X), k)  # eq. 1
+        graph = NeighbourGraph(Tree(X, count_threads(self.n_jobs)), k)  # eq. 1
         self.density_ = local_density(graph.similarity(), squared=self.n_clusters is None)
         self.delta_ = relative_distance(graph, self.density_)
         self.gamma_ = self.density_ * self.delta_

@@ -14,10 +14,12 @@ from imbench.methods.baselines.base import cap_neighbors
 from imbench.methods.c45.classifier import C45Classifier
 from imbench.methods.c45.growing import grow, prepare
 from imbench.methods.c45.pruning import prune
+from imbench.methods.c45.tree import Tree as C45Tree
 from imbench.methods.density_peaks.snn_dpc import SNNDPC
 from imbench.methods.neighbors import Floats, Indices, Tree
 from imbench.methods.notices import AdjustedWarning, FallbackWarning
 from imbench.methods.sampler import Changes, OverSampler, apportion
+from imbench.methods.threads import count_threads, thread_map
 
 Mask = NDArray[np.bool_]
 
@@ -46,6 +48,8 @@ class SNNDPCOF(OverSampler):
         Delete minority rows whose `k2` neighbours are all of the majority.
     ensemble_filter : bool, default=True
         Delete rows that every cluster's C4.5 tree misclassifies.
+    n_jobs : int or None, default=None
+        The number of threads; -1 uses all processors. It does not change the result.
 
     Attributes
     ----------
@@ -89,6 +93,7 @@ class SNNDPCOF(OverSampler):
         n_clusters: int | None = None,
         delete_isolated: bool = True,
         ensemble_filter: bool = True,
+        n_jobs: int | None = None,
     ) -> None:
         self.k1 = k1
         self.k2 = k2
@@ -97,6 +102,7 @@ class SNNDPCOF(OverSampler):
         self.n_clusters = n_clusters
         self.delete_isolated = delete_isolated
         self.ensemble_filter = ensemble_filter
+        self.n_jobs = n_jobs
 
     def check_params(self) -> None:
         super().check_params()
@@ -104,12 +110,13 @@ class SNNDPCOF(OverSampler):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
         for name in ("delete_isolated", "ensemble_filter"):
             check_scalar(getattr(self, name), name, (bool, np.bool_))
+        count_threads(self.n_jobs)
 
     def _oversample(self, X: Floats, is_minority: Mask, size: int) -> Changes:
         self.minority_indices_ = minority = np.flatnonzero(is_minority)
 
         offset, span = minority_range(X, is_minority)
-        scaled = (X - offset) / span
+        scaled = _scale([X], offset, span)
         self._cluster(scaled[minority])  # eq. 1-7
         survives = self._delete_isolated(scaled, is_minority)  # eq. 19
         clusters = self._surviving_clusters(survives)
@@ -122,11 +129,13 @@ class SNNDPCOF(OverSampler):
         kept[self.isolated_indices_] = False
         self.filtered_indices_: Indices = np.empty(0, dtype=np.intp)
         if self.ensemble_filter:
-            scaled = np.vstack([scaled, (self.made_ - offset) / span])
+            scaled = _scale([X, self.made_], offset, span)
             cluster_of = np.concatenate([np.full(len(X), -1), made_in])
             cluster_of[minority[survives]] = self.labels_[survives]
             sets = balanced_sets(scaled, is_minority, cluster_of, self.center_indices_)
-            self.filtered_indices_ = misclassified_by_all(scaled, is_minority, kept, sets)  # eq. 21
+            self.filtered_indices_ = misclassified_by_all(
+                scaled, is_minority, kept, sets, count_threads(self.n_jobs)
+            )  # eq. 21
             kept[self.filtered_indices_] = False
 
         self.kept_indices_ = np.flatnonzero(kept)
@@ -135,7 +144,7 @@ class SNNDPCOF(OverSampler):
     def _cluster(self, minority: Floats) -> None:
         k1 = cap_neighbors("k1", self.k1, len(minority))
         n_clusters = self.n_clusters and cap_neighbors("n_clusters", self.n_clusters, len(minority))
-        self.clusterer_ = SNNDPC(k1, n_clusters).fit_checked(minority)
+        self.clusterer_ = SNNDPC(k1, n_clusters, n_jobs=self.n_jobs).fit_checked(minority)
         self.labels_ = self.clusterer_.labels_
         self.density_ = self.clusterer_.density_
         self.center_indices_ = self.minority_indices_[self.clusterer_.center_indices_]
@@ -143,7 +152,8 @@ class SNNDPCOF(OverSampler):
     def _delete_isolated(self, scaled: Floats, is_minority: Mask) -> Mask:
         """Which minority rows survive."""
         k2 = cap_neighbors("k2", self.k2, len(scaled) - 1)
-        distances, neighbours = Tree(scaled).neighbours(k2 + 1, self.minority_indices_)
+        tree = Tree(scaled, count_threads(self.n_jobs))
+        distances, neighbours = tree.neighbours(k2 + 1, self.minority_indices_)
         is_majority = ~is_minority[neighbours[:, 1:]]
         self.aggregation_ = majority_aggregation(distances[:, 1:], is_majority)
         isolated = np.logical_and(is_majority.all(axis=1), self.delete_isolated)
@@ -189,8 +199,11 @@ class SNNDPCOF(OverSampler):
         steps = draw_steps(self.aggregation_[source], self.aggregation_[partner], rng)
 
         # Scaling is affine, so these are the same points, and constant columns stay exact.
-        start, end = X[self.minority_indices_[parents]]
-        self.made_ = start + steps[:, None] * (end - start)
+        minority = X[self.minority_indices_]
+        start, self.made_ = minority.take(source, axis=0), minority.take(partner, axis=0)
+        self.made_ -= start
+        self.made_ *= steps[:, None]
+        self.made_ += start
         self.parent_indices_ = self.minority_indices_[parents.T]
         return self.labels_[source]
 
@@ -206,6 +219,13 @@ def minority_range(X: Floats, is_minority: Mask) -> tuple[Floats, Floats]:
     span[span == 0] = np.ptp(X[:, span == 0], axis=0)
     span[span == 0] = 1.0
     return offset, span
+
+
+def _scale(parts: list[Floats], offset: Floats, span: Floats) -> Floats:
+    rows = np.vstack(parts)
+    rows -= offset
+    rows /= span
+    return rows
 
 
 def cluster_quotas(densities: list[Floats], total: int) -> Indices:  # eq. 14-16
@@ -265,18 +285,26 @@ def balanced_sets(
 
 
 def misclassified_by_all(
-    X: Floats, is_minority: Mask, present: Mask, training_sets: Iterable[Indices]
+    X: Floats,
+    is_minority: Mask,
+    present: Mask,
+    training_sets: Iterable[Indices],
+    n_threads: int = 1,
 ) -> Indices:  # eq. 21
     """The present rows that each set's C4.5 tree gets wrong, unless they are a whole class."""
     c45 = C45Classifier()
-    suspects = np.flatnonzero(present)
-    for rows in training_sets:
+
+    def fit_tree(rows: Indices) -> C45Tree:
         # C45Classifier.fit, less the input checks, which cost more than a small tree does.
-        training = prepare(X[rows], is_minority[rows], np.ones(len(rows)), 2)
-        tree = prune(grow(training, c45.min_samples_leaf), training, c45.confidence)
-        suspects = suspects[tree.predict(X[suspects]) != is_minority[suspects]]
-        if len(suspects) == 0:
-            break
+        training = prepare(X.take(rows, axis=0), is_minority[rows], np.ones(len(rows)), 2)
+        return prune(grow(training, c45.min_samples_leaf), training, c45.confidence)
+
+    suspects = np.flatnonzero(present)
+    with thread_map(n_threads) as run:
+        for tree in run(fit_tree, training_sets):
+            suspects = suspects[tree.predict(X.take(suspects, axis=0)) != is_minority[suspects]]
+            if len(suspects) == 0:
+                break
     for label, name in ((True, "minority"), (False, "majority")):
         of_class = is_minority[suspects] == label
         if np.count_nonzero(of_class) == np.count_nonzero(is_minority[present] == label):
