@@ -117,15 +117,25 @@ def test_several_runs_cannot_delete_a_class_between_them():
         assert_array_equal(DeletesByParity().fit_resample(X, y)[1], y)
 
 
-@pytest.mark.parametrize("name", ["ProWSyn", "polynom_fit_SMOTE_star", "SMOTE_TomekLinks", "SMOBD"])
+@pytest.mark.parametrize("name", ["ProWSyn", "polynom_fit_SMOTE_star", "G_SMOTE"])
 def test_a_smote_variant_grows_only_the_classes_asked_for(name):
     pytest.importorskip("smote_variants")
     sampler = SmoteVariant(name, random_state=0, sampling_strategy={"a": 60, "d": 55})
     rows, labels = sampler.fit_resample(X, y)
     sizes = Counter(labels)
     assert_array_equal(rows[np.isin(labels, ["b", "c"])], X[np.isin(y, ["b", "c"])])
-    assert 50 <= sizes["a"] <= 60
-    assert (sizes["a"], sizes["d"]) == (60, 55) or name == "SMOTE_TomekLinks"
+    assert (sizes["a"], sizes["d"]) == (60, 55)
+
+
+def test_a_cleaning_smote_variant_gives_the_packages_rows_for_the_class():
+    package = pytest.importorskip("smote_variants")
+    sampler = SmoteVariant("SMOTE_TomekLinks", random_state=0, sampling_strategy={"a": 60})
+    rows, labels = sampler.fit_resample(X, y)
+    theirs = package.SMOTE_TomekLinks(proportion=30 / 125, random_state=0)
+    their_rows, is_own = theirs.sample(X, (y == "a").astype(int))
+    assert np.count_nonzero(labels == "a") < 60
+    assert_array_equal(rows[labels == "a"], their_rows[is_own == 1])
+    assert_array_equal(rows[labels != "a"], X[y != "a"])
 
 
 def test_a_smote_variant_takes_a_ratio_for_two_classes():
