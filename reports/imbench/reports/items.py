@@ -23,7 +23,8 @@ class Item:
     """On its own, an output that could not be made: its notes say why.
 
     A kind sets ``name`` only to tell its items apart; the output's name is put before it.
-    A ``folded`` item is closed on the page until the reader opens it.
+    A ``folded`` item is closed on the page until the reader opens it. Of one that is
+    ``files_only`` the page gives just the file names.
     """
 
     title: str
@@ -32,6 +33,7 @@ class Item:
     optimistic: bool = False
     section: str = ""
     folded: bool = False
+    files_only: bool = False
 
     @property
     def heading(self) -> str:
@@ -103,6 +105,6 @@ class Plot(Item):
 
 @dataclass(kw_only=True)
 class Explorer(Item):
-    """A leaderboard that the reader filters and sorts on the page. ``data`` is stored as JSON."""
+    """A leaderboard that the reader filters and sorts on the page. ``data()`` goes in as JSON."""
 
-    data: dict[str, Any]
+    data: Callable[[], dict[str, Any]]

@@ -1,1 +1,1 @@
-"""Output kinds that make figures. Only canvas.py imports matplotlib, and only to draw."""
+"""Output kinds that make figures. Matplotlib is imported only when one is painted."""

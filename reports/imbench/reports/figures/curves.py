@@ -26,26 +26,31 @@ MOST_COLOURED = 8
 def curve_plots(run: Run, *, curve: Curve | None = None) -> Iterator[Plot]:
     """All three curves as means over the data sets, or one curve with a panel per data set."""
     run.require_cells()
+    two_class = [name for name in run.datasets if name not in run.multiclass_datasets]
+    if not two_class:
+        raise Unavailable("Curves are drawn for data sets with two classes, and there are none.")
+    left_out = ["Data sets with more than two classes have no curves."] * bool(
+        run.multiclass_datasets
+    )
+    whole = len(run.datasets) == len(run.config.datasets)
+    run = run.only("dataset", two_class)
     stored = run.results.curves
     if stored is None:
         raise Unavailable("The folder holds no curves.")
-    keys = stored.index.to_frame()
-    stored = stored[
-        keys["dataset"].isin([*run.datasets, ALL_DATASETS])
-        & keys["method"].isin(list(run.entries["method"]))
-        & keys["classifier"].isin(list(run.entries["classifier"]))
-    ]
+    stored = stored[stored.index.isin([*run.datasets, ALL_DATASETS], level="dataset")]
     only_mean = ALL_DATASETS in stored.index.unique("dataset")
-    if only_mean and len(run.datasets) < len(run.config["datasets"]):
+    if only_mean and not whole:
         raise Unavailable("With this many data sets, only the mean curve over all is stored.")
     for suffix, context in run.by_context():
-        own = stored[stored.index.get_level_values(run.context_axis) == context.contexts[0]]
-        mean = mean_over_datasets(own).droplevel(run.context_axis)
-        notes = ["Each fold's curve is computed alone, then averaged."]
+        own = _by_contender(context, stored)
+        if own.empty:
+            continue
+        mean = mean_over_datasets(own).droplevel("classifier")
+        notes = ["Each fold's curve is computed alone, then averaged.", *left_out]
         views: list[tuple[str, str, pd.DataFrame]]
         if curve and not only_mean:
             views = [
-                (run.label("dataset", name), curve, own.loc[name].droplevel(run.context_axis))
+                (run.label("dataset", name), curve, own.loc[name].droplevel("classifier"))
                 for name in run.datasets
                 if name in own.index.unique("dataset")
             ]
@@ -62,6 +67,15 @@ def curve_plots(run: Run, *, curve: Curve | None = None) -> Iterator[Plot]:
                 notes=[*notes, *context.footnotes()],
                 paint=partial(_paint, context, views),
             )
+
+
+def _by_contender(run: Run, stored: pd.DataFrame) -> pd.DataFrame:
+    """The curves of one context, with its contenders in the place of the methods."""
+    pairs = run.scores.drop_duplicates(["method", "classifier"])
+    names = pairs.set_index(["method", "classifier"], drop=False)[run.contender_axis].to_dict()
+    own = stored[stored.index.droplevel("dataset").isin(list(names))]
+    keys = [(dataset, names[method, classifier], "") for dataset, method, classifier in own.index]
+    return own.set_axis(pd.MultiIndex.from_tuples(keys, names=stored.index.names))
 
 
 def _series(curve: str) -> str:
@@ -84,13 +98,14 @@ def _coloured(run: Run) -> list[int]:
     if len(everyone) <= MOST_COLOURED or not run.summary(run.main_metric).complete.any():
         return everyone
     leaders = Ranking(run, run.main_metric).order
-    return sorted(sorted(leaders, key=lambda index: index != run.focus)[: MOST_COLOURED - 1])
+    return sorted(sorted(leaders, key=lambda index: index not in run.own)[: MOST_COLOURED - 1])
 
 
 def _paint(run: Run, views: list[tuple[str, str, pd.DataFrame]]) -> Any:
     columns = min(len(views), 3 if len(views) in (3, 5, 6, 9) else 4)
     width = min(canvas.WIDTH, 1 + 2.6 * columns)
-    figure, axes = canvas.panels(len(views), columns, width / columns + 0.1, width=width)
+    height = max(canvas.figure_width(width) / columns + 0.1, 1.6)
+    figure, axes = canvas.panels(len(views), columns, min(height, 3.2), width, narrowest=1.1)
     looks, coloured = canvas.looks(run), _coloured(run)
     handles, rest = {}, {}
     for panel, (title, curve, rows) in zip(axes, views, strict=True):
@@ -108,6 +123,10 @@ def _paint(run: Run, views: list[tuple[str, str, pd.DataFrame]]) -> Any:
             else:
                 (rest["Lower ranks"],) = panel.plot(*points, color=canvas.PALE, lw=0.6, zorder=1)
         panel.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
-        panel.set(title=canvas.wrap(title, columns), xlabel=TEXTS[curve][1], ylabel=TEXTS[curve][2])
+        room = figure.get_figwidth() / canvas.columns_of(axes) - 0.3
+        panel.set(xlabel=canvas.wrap(TEXTS[curve][1], room), ylabel=TEXTS[curve][2])
+        panel.xaxis.set_major_formatter("{x:g}")
+        panel.yaxis.set_major_formatter("{x:g}")
+        canvas.set_title(panel, title, margin=0.3)
     canvas.add_legend(figure, handles | rest)
     return figure

@@ -25,13 +25,14 @@ def resampling_plot(run: Run, *, exhibit: str) -> Iterator[Plot]:
     def paint() -> Any:
         views = rows.groupby("panel", sort=False)
         columns = 2 if len(views) in (2, 4) else 3
-        figure, axes = canvas.panels(len(views), columns, 5.6 / columns, sharex=True, sharey=True)
+        height = max(0.8 * canvas.figure_width() / columns, canvas.NARROWEST_PANEL)
+        figure, axes = canvas.panels(len(views), columns, height, sharex=True, sharey=True)
         handles = {}
         for panel, (name, view) in zip(axes, views, strict=True):
             for role, look in ROLES.items():
                 shown = view[view["role"] == role]
                 handles[role.capitalize()] = panel.scatter(shown["x"], shown["y"], s=18, **look)
-            panel.set_title(canvas.wrap(str(name), columns))
+            canvas.set_title(panel, str(name))
         canvas.add_legend(figure, handles)
         return figure
 
@@ -54,7 +55,7 @@ def attribute_plot(
     rows = _exhibit(run, exhibit, [x, y, "marked", *filter(None, [group])])
 
     def paint() -> Any:
-        figure, (panel,) = canvas.panels(1, 1, 3.0, width=4.5)
+        figure, (panel,) = canvas.panels(1, 1, min(3.0, 0.7 * canvas.figure_width()), 4.5)
         handles = {}
         for index, (name, shown) in enumerate(rows.groupby(group) if group else [("", rows)]):
             look = canvas.Look.numbered(index)._replace(linestyle="-" if line else "none")

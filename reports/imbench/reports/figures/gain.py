@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from imbench.reports.analysis.run import Run, direction, metric_notes
+from imbench.reports.analysis.run import Run, metric_notes
 from imbench.reports.errors import Unavailable
 from imbench.reports.items import Cell, Item, Plot, Table
 from imbench.reports.render import canvas
-from imbench.reports.wording import count, number
-from imbench.results.metrics import METRICS
+from imbench.reports.wording import count
 
 # Colours stand for methods, so metrics get greys and hatches.
 FILLS = [("#3B4252", ""), ("#A3ACBD", ""), ("#FFFFFF", "//////"), ("#E3E6EC", "....")]
@@ -21,9 +20,12 @@ def gain_items(run: Run, *, metrics: list[str] | None = None) -> Iterator[Item]:
     metrics = metrics or ["gmean", "f1", "auc"]
     focus = run.require_focus()
     rivals = [index for index in range(len(run.contenders)) if index != focus]
-    scores = np.array([direction(m) * run.summary(m).complete_mean for m in metrics])
+    scores = np.array([run.direction(m) * run.summary(m).complete_mean for m in metrics])
     leads = scores[:, :, [focus]] - scores[:, :, rivals]
     usable = np.isfinite(leads).all(axis=0)
+    paired = run.paired[rivals] & run.paired[focus]
+    contexts = np.flatnonzero(paired.any(axis=0)).tolist()
+    labels = [run.metric_label(metric) for metric in metrics]
     if not usable.any():
         raise Unavailable("No data set has complete scores for the focus and a baseline.")
     used = usable.sum(axis=0)
@@ -36,46 +38,24 @@ def gain_items(run: Run, *, metrics: list[str] | None = None) -> Iterator[Item]:
         *metric_notes(*metrics),
         *run.footnotes(),
     ]
-    if not usable.all():
+    if not usable[:, paired].all():
         notes.append("A baseline with a count is compared on only that many complete data sets.")
 
     def rival_label(i: int, k: int) -> str:
         partial = (
             f" ({used[i, k]} of {len(run.datasets)})" if used[i, k] < len(run.datasets) else ""
         )
-        return canvas.shorten(run.marked_label(rivals[i], k), 30) + partial
+        return canvas.shorten(run.marked_label(rivals[i], k), 32 - len(partial)) + partial
 
-    def paint() -> Any:
-        # Bars lie as rows where their labels would not fit under columns.
-        upright = len(rivals) <= 6 and all(len(run.contender_labels[i]) <= 20 for i in rivals)
-        columns = min(len(run.contexts), 3 if upright else 2)
-        figure, axes = canvas.panels(
-            len(run.contexts),
-            columns,
-            height=3.1 if upright else 1.3 + 0.18 * len(rivals),
-            width=canvas.WIDTH if columns > 1 else 4.5,
-            **{"sharey" if upright else "sharex": True},
+    views = {
+        run.context_labels[k]: pd.DataFrame(
+            gains[:, paired[:, k], k].T, [rival_label(i, k) for i in np.flatnonzero(paired[:, k])]
         )
-        for k, panel in enumerate(axes):
-            handles = _stack(panel, gains[:, :, k], metrics, upright)
-            labels = [rival_label(i, k) for i in range(len(rivals))]
-            panel.set_title(canvas.wrap(run.context_labels[k], columns + (1 if upright else 2)))
-            if upright:
-                panel.set_xticks(range(len(rivals)), labels, rotation=40, ha="right")
-                panel.set_ylabel("" if k % columns else f"Gain of {canvas.shorten(subject, 24)}")
-            else:
-                panel.set_yticks(range(len(rivals)), labels)
-                panel.tick_params(labelbottom=True)
-                panel.set(
-                    ylim=(len(rivals) - 0.4, -0.6),
-                    xlabel=canvas.wrap(f"Gain of {subject}", 2 * columns),
-                )
-        canvas.add_legend(figure, handles)
-        return figure
+        for k in contexts
+    }
+    yield Plot(title=title, notes=notes, paint=lambda: _paint(views, labels, subject))
 
-    yield Plot(title=title, notes=notes, paint=paint)
-
-    places = [(i, k) for k in range(len(run.contexts)) for i in range(len(rivals))]
+    places = [(i, k) for k in contexts for i in np.flatnonzero(paired[:, k])]
     data = pd.DataFrame(
         {run.context_axis: run.contexts[k], "baseline": run.contenders[rivals[i]]}
         | dict(zip(metrics, gains[:, i, k], strict=True))
@@ -86,12 +66,11 @@ def gain_items(run: Run, *, metrics: list[str] | None = None) -> Iterator[Item]:
         [
             run.context_labels[k],
             Cell(run.contender_labels[rivals[i]], marks=run.marks(slice(None), rivals[i], k)),
-            *(number(value, signed=True) for value in [*gains[:, i, k], gains[:, i, k].sum()]),
+            *(Cell.score(value, signed=True) for value in [*gains[:, i, k], gains[:, i, k].sum()]),
             str(used[i, k]),
         ]
         for i, k in places
     ]
-    labels = [METRICS[metric].label for metric in metrics]
     yield Table(
         title=title,
         header=[run.context_axis.capitalize(), "Baseline", *labels, "Sum", "Data sets"],
@@ -102,14 +81,48 @@ def gain_items(run: Run, *, metrics: list[str] | None = None) -> Iterator[Item]:
     )
 
 
-def _stack(panel: Any, gains: np.ndarray, metrics: list[str], upright: bool) -> dict[str, Any]:
+def _paint(views: dict[str, pd.DataFrame], metrics: list[str], subject: str) -> Any:
+    """``views`` has, for each context, the gains by [baseline, metric]."""
+    most = max(map(len, views.values()))
+    # Bars lie as rows where their labels would not fit under columns.
+    upright = most <= 6 and all(len(label) <= 22 for view in views.values() for label in view.index)
+    columns = min(len(views), 3 if upright else 2)
+    figure, axes = canvas.panels(
+        len(views),
+        columns,
+        height=2.8 if upright else 0.9 + 0.17 * most,
+        width=canvas.WIDTH if columns > 1 else 4.5,
+        narrowest=1.1 if upright else 3.0,
+        **{"sharey" if upright else "sharex": True},
+    )
+    columns = canvas.columns_of(axes)
+    room = figure.get_figwidth() / columns
+    for index, (panel, (context, view)) in enumerate(zip(axes, views.items(), strict=True)):
+        handles = _stack(panel, view.to_numpy().T, metrics, upright)
+        canvas.set_title(panel, context, margin=0.2 if upright else room / 2)
+        if upright:
+            slope = 40 if room > 2 else 90
+            panel.set_xticks(range(len(view)), view.index, rotation=slope)
+            for label in panel.get_xticklabels() if slope < 90 else ():
+                label.set(ha="right", rotation_mode="anchor")
+            panel.set_ylabel("" if index % columns else f"Gain of {canvas.shorten(subject, 24)}")
+        else:
+            panel.set_yticks(range(len(view)), view.index)
+            panel.tick_params(labelbottom=True)
+            panel.set_ylim(len(view) - 0.4, -0.6)
+            panel.set_xlabel(canvas.wrap(f"Gain of {subject}", room / 2))
+    canvas.add_legend(figure, handles)
+    return figure
+
+
+def _stack(panel: Any, gains: np.ndarray, labels: list[str], upright: bool) -> dict[str, Any]:
     """Gains stack up from zero and losses down; a dot marks their sum."""
     places = np.arange(gains.shape[1])
     above, below = np.zeros((2, len(places)))
     handles = {}
-    for index, (metric, gain) in enumerate(zip(metrics, np.nan_to_num(gains), strict=True)):
+    for index, (label, gain) in enumerate(zip(labels, np.nan_to_num(gains), strict=True)):
         colour, hatch = FILLS[index % len(FILLS)]
-        handles[METRICS[metric].label] = (panel.bar if upright else panel.barh)(
+        handles[label] = (panel.bar if upright else panel.barh)(
             places,
             gain,
             0.65,
@@ -120,7 +133,7 @@ def _stack(panel: Any, gains: np.ndarray, metrics: list[str], upright: bool) -> 
             linewidth=0.5,
         )
         above, below = above + gain.clip(min=0), below + gain.clip(max=0)
-    if len(metrics) > 1:
+    if len(labels) > 1:
         points = (places, gains.sum(axis=0)) if upright else (gains.sum(axis=0), places)
         (handles["Sum"],) = panel.plot(
             *points, "D", color=canvas.VERMILION, markeredgecolor="white", ms=5

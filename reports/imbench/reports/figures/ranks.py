@@ -15,7 +15,6 @@ from imbench.reports.render import canvas
 from imbench.reports.tables.overview import imbalance_ratio, seconds
 from imbench.reports.wording import NO_VALUE, number
 from imbench.results.folder import TIMINGS
-from imbench.results.metrics import METRICS
 
 ROW_HEIGHT = 0.19
 
@@ -59,17 +58,20 @@ def rank_cost_items(run: Run, *, metric: str | None = None) -> Iterator[Item]:
 def _paint_cost(ranking: Ranking, cost: np.ndarray, beaten: np.ndarray) -> Any:
     """A row per method, since labels in a scatter plot would collide."""
     size, looks = len(ranking.order), canvas.looks(ranking.run)
-    figure, (left, right) = canvas.panels(2, 2, 0.6 + ROW_HEIGHT * size, sharey=True)
+    height = 0.7 + ROW_HEIGHT * size
+    figure, (left, right) = canvas.panels(2, 2, height, narrowest=1, sharey=True)
     for panel, values in ((left, ranking.mean_ranks), (right, 1000 * cost)):
         for row, index in enumerate(ranking.order):
             panel.plot(values[row], row, looks[index].marker, color=looks[index].color, ms=5)
         panel.grid()
-    labels = [canvas.shorten(ranking.run.marked_label(index)) for index in ranking.order]
+    most = min(40, canvas.characters(0.45 * figure.get_figwidth()))
+    labels = [canvas.shorten(ranking.run.marked_label(index), most) for index in ranking.order]
     left.set_yticks(range(size), labels)
     for label, is_beaten in zip(left.get_yticklabels(), beaten, strict=True):
         label.set_fontweight("normal" if is_beaten else "bold")
-    left.set(ylim=(size - 0.4, -0.6), xlabel="Mean rank (1 is best)")
-    right.set_xlabel("Milliseconds per fold")
+    room = figure.get_figwidth() / 4
+    left.set(ylim=(size - 0.4, -0.6), xlabel=canvas.wrap("Mean rank (1 is best)", room))
+    right.set_xlabel(canvas.wrap("Milliseconds per fold", room))
     canvas.use_log_x(right)
     return figure
 
@@ -77,7 +79,7 @@ def _paint_cost(ranking: Ranking, cost: np.ndarray, beaten: np.ndarray) -> Any:
 def rank_by_classifier_items(run: Run, *, metric: str | None = None) -> Iterator[Item]:
     metric = metric or run.main_metric
     columns = {found.run.context_labels[0]: found for _, found in rankings(run, metric)}
-    title = f"Mean rank by {METRICS[metric].label}, for each {run.context_axis}"
+    title = f"Mean rank by {run.metric_label(metric)}, for each {run.context_axis}"
     yield from _rank_grid(run, columns, "", title)
 
 
@@ -99,14 +101,19 @@ def rank_by_imbalance_items(
             bands[band]: Ranking(context.only("dataset", names[band_of == band].tolist()), metric)
             for band in np.unique(band_of)
         }
-        title = f"Mean rank by {METRICS[metric].label} {context.setting}, by negatives per positive"
+        title = f"Mean rank by {ranking.subject}, by imbalance ratio"
         yield from _rank_grid(context, columns, suffix, title)
 
 
+def _marks(run: Run, name: str) -> str:
+    return run.marks(slice(None), run.contenders.index(name)) if name in run.contenders else ""
+
+
 def _rank_grid(run: Run, columns: dict[str, Ranking], name: str, title: str) -> Iterator[Item]:
-    ranks = pd.DataFrame({label: ranking.by_contender for label, ranking in columns.items()})
+    ranks = pd.DataFrame({key: found.ranks_of(run.contenders) for key, found in columns.items()})
+    ranks = ranks[[any(n in f.run.contenders for f in columns.values()) for n in run.contenders]]
     ranks = ranks.loc[ranks.mean(axis=1).sort_values(kind="stable").index]
-    marks = [[found.run.marks(slice(None), i) for found in columns.values()] for i in ranks.index]
+    marks = [[_marks(f.run, run.contenders[i]) for f in columns.values()] for i in ranks.index]
     cells = [
         [
             Cell(number(rank, 1), bool(rank == least), mark)
@@ -123,7 +130,12 @@ def _rank_grid(run: Run, columns: dict[str, Ranking], name: str, title: str) -> 
 
     def paint() -> Any:
         width = min(canvas.WIDTH, 2.2 + 1.1 * len(columns))
-        figure, (panel,) = canvas.panels(1, 1, 0.7 + ROW_HEIGHT * len(labels), width=width)
+        figure, (panel,) = canvas.panels(1, 1, 0.7 + ROW_HEIGHT * len(labels), width)
+        width = figure.get_figwidth()
+        names = [
+            canvas.shorten(label, min(40, canvas.characters(0.45 * width))) for label in labels
+        ]
+        room = (width - max(map(len, names)) / canvas.characters(1.0) - 0.1) / len(columns)
         # The scale runs on past the best rank, so that black text stays readable on every cell.
         worst, span = ranks.max(axis=None), np.ptp(ranks.stack().dropna()) or 1
         panel.pcolormesh(
@@ -135,12 +147,13 @@ def _rank_grid(run: Run, columns: dict[str, Ranking], name: str, title: str) -> 
                 j + 0.5, i + 0.53, cell.text + cell.marks, ha="center", va="center", weight=weight
             )
         headings = [
-            f"{canvas.wrap(label, len(columns), width - 2)}\nn = {len(ranking.scores)}"
+            f"{canvas.wrap(label, room, most_lines=4)}\nn = {len(ranking.scores)}"
             for label, ranking in columns.items()
         ]
         panel.set_xticks(np.arange(len(columns)) + 0.5, headings)
-        panel.set_yticks(np.arange(len(labels)) + 0.5, map(canvas.shorten, labels))
+        panel.set_yticks(np.arange(len(labels)) + 0.5, names)
         panel.invert_yaxis()
+        panel.grid(False)
         panel.tick_params(length=0, labeltop=True, labelbottom=False)
         panel.spines[:].set_visible(False)
         return figure

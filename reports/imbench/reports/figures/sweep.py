@@ -1,123 +1,205 @@
 """Scores against a swept parameter of a data set, method or classifier."""
 
-import itertools
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from imbench.reports.analysis.run import AXES, Run, metric_notes, sd_over_seeds
-from imbench.reports.errors import Unavailable
+from imbench.reports.analysis.run import Run, metric_notes
+from imbench.reports.analysis.sweep import Sweep, all_marks, is_number
 from imbench.reports.items import Cell, Item, Plot, Table
 from imbench.reports.render import canvas
-from imbench.reports.wording import capital, count, with_spread
-from imbench.results.metrics import METRICS
+from imbench.reports.wording import capital, count
+
+MOST_PANELS = 4  # for one metric; beyond it the data sets are averaged
+MOST_BANDS = 6
+MOST_TICKS = 8
+# For the lines of one swept focus, which would otherwise take its rivals' colours.
+FOCUS_SHADES = ["#F2A160", canvas.VERMILION, "#9C3A00", "#541D00"]
 
 
 def sweep_items(
-    run: Run, *, x: str, metrics: list[str] | None = None, x_label: str | None = None
+    run: Run,
+    *,
+    x: str,
+    metrics: list[str] | None = None,
+    x_label: str | None = None,
+    log_x: bool | None = None,
+    average: bool | None = None,
 ) -> Iterator[Item]:
+    """``log_x`` and ``average``, over the data sets, are decided from the run unless given."""
     metrics = metrics or [run.main_metric]
-    run.require_cells()
-    axis, values = run.sweep(x)
-    names = [name for name, v in zip(run.entries[axis], values, strict=True) if v is not None]
-    run = run.only(axis, names)
-    points = _points(run, axis, x, metrics)
-    if points["mean"].isna().all():
-        raise Unavailable("No point of the sweep has complete scores.")
-    varied = [
-        a for a in (run.contender_axis, run.context_axis, "dataset") if points[a].nunique() > 1
-    ]
-    lines, *others = varied or [run.contender_axis]
-    points["line"] = points[lines]
-    points["panel"] = points[others].agg(", ".join, axis=1) if others else ""
-    if lines == axis:
-        looks = [canvas.Look.numbered(index) for index in range(points["line"].nunique())]
-    else:
-        looks = canvas.looks(run, lines)
-
+    sweep = Sweep(run, x, metrics)
+    run, points = sweep.run, _arranged(sweep, sweep.points)
     seeds = run.scores["seed"].nunique()
-    title = f"Scores against {x_label or x}"
-    notes = [
-        f"Mean ± sample sd over {count(seeds, 'seed')}, each the mean of its folds."
-        if seeds > 1
-        else "Means over the folds of one seed.",
-        *metric_notes(*metrics),
-        *["A point is left out if a fold has no score."] * bool(points["mean"].isna().any()),
-        *run.footnotes(),
-    ]
-    yield Plot(
-        title=title,
-        notes=notes,
-        paint=lambda: _paint(points, looks, capital(x_label) if x_label else x),
-    )
+    notes = [f"Means over the folds of {count(seeds, 'seed')}.", *metric_notes(*metrics)]
+    if average is None:
+        average = points["panel"].nunique() > MOST_PANELS
+    if average and points["dataset"].nunique() > 1 and sweep.has_common_points:
+        total, points = points["dataset"].nunique(), _arranged(sweep, sweep.mean_over_datasets())
+        used = " to ".join(map(str, sorted({points["datasets"].min(), points["datasets"].max()})))
+        notes.append(
+            f"Means over {count(total, 'data set')}."
+            if points["datasets"].min() == total
+            else f"Means over the {used} of {total} data sets on which every point has a score."
+        )
+    notes += ["A point is left out if a fold has no score."] * bool(points["mean"].isna().any())
+    notes += run.footnotes()
 
-    line_labels = list(points["line"].unique())
-    rows: list[list[Cell | str]] = []
-    for (panel, metric, value), group in points.groupby(["panel", "metric", "x"], sort=False):
-        cells = {p.line: Cell(with_spread(p.mean, p.sd), marks=p.marks) for p in group.itertuples()}
-        where = ", ".join(filter(None, [str(panel), METRICS[str(metric)].label]))
-        rows.append([where, str(value), *(cells.get(label, "") for label in line_labels)])
+    title, shown = f"Scores against {x_label or x}", []
+    if points["reference"].any():
+        shown.append(f"The thin horizontal lines are those that do not sweep {x}.")
+    if seeds > 1 and _has_bands(points):
+        shown.append("Bands are ± the sample sd over seeds.")
+    paint = partial(_paint, sweep, points, capital(x_label) if x_label else x, log_x)
+    yield Plot(title=title, notes=[*shown, *notes], paint=paint)
+
+    data = sweep.points.drop(columns=["position", "by_seed"])
+    if "datasets" in points:
+        data = pd.concat([data, points[data.columns]], ignore_index=True)
+    header, rows = _rows(run, points, x)
     yield Table(
         title=title,
-        header=["Score", x, *line_labels],
+        header=header,
         rows=rows,
-        layout="ll" + "r" * len(line_labels),
-        data=points.drop(columns=["line", "panel"]).assign(parameter=x),
-        notes=list(notes),
+        layout="ll" + "r" * (len(header) - 2),
+        data=data.assign(parameter=x),
+        notes=notes,
+        sd_note="± is the sample sd over seeds." * (seeds > 1),
     )
 
 
-def _points(run: Run, axis: str, x: str, metrics: list[str]) -> pd.DataFrame:
-    """One row per cell and metric. On the swept axis, labels tell only what else differs."""
-    entries = list(run.entries[axis].values())
-    several_bases = len({entry["base"] for entry in entries}) > 1
-    labels = {name: run.labels(name) for name in AXES}
-    labels[axis] = [
-        ", ".join(
-            [entry["base"]] * several_bases
-            + [f"{key} = {value}" for key, value in entry["swept"].items() if key != x]
-        )
-        or entry["base"]
-        for entry in entries
-    ]
-    order = ("dataset", run.contender_axis, run.context_axis)
-    by_seed = {metric: run.by_seed(metric) for metric in metrics}
-    return pd.DataFrame(
-        {name: labels[name][index] for name, index in zip(order, cell, strict=True)}
-        | {"x": entries[cell[order.index(axis)]]["swept"][x], "metric": metric}
-        | {"mean": by_seed[metric][cell].mean(), "sd": float(sd_over_seeds(by_seed[metric][cell]))}
-        | {"marks": run.marks(*cell)}
-        for metric, cell in itertools.product(metrics, np.ndindex(run.folds.shape))
-    )
+def _arranged(sweep: Sweep, points: pd.DataFrame) -> pd.DataFrame:
+    """Lines are the contenders, if several, and the other axes that vary make the panels."""
+    dataset, contender, context = sweep.axes
+    varied = [axis for axis in (contender, context, dataset) if points[axis].nunique() > 1]
+    lines, *others = varied or [contender]
+    if points["reference"].any() and lines != sweep.axis:
+        lines, others = sweep.axis, [axis for axis in varied if axis != sweep.axis]
+    panel = points[others].agg(", ".join, axis=1) if others else ""
+    points = points.assign(line=points[lines], panel=panel, line_axis=lines)
+    # A panel without a swept line, such as that of a standalone ensemble, has nothing to show.
+    return points[~points.groupby("panel")["reference"].transform("all")]
 
 
-def _paint(points: pd.DataFrame, looks: list[canvas.Look], x_label: str) -> Any:
-    views = list(itertools.product(points["panel"].unique(), points["metric"].unique()))
-    columns = min(points["metric"].nunique(), 4) if points["metric"].nunique() > 1 else 3
-    columns = min(columns, len(views))
-    height = 1.75 if len(views) > columns else 2.7
-    figure, axes = canvas.panels(
-        len(views), columns, height, width=min(canvas.WIDTH, 4.5 * columns)
-    )
-    numeric = pd.api.types.is_numeric_dtype(points["x"])
-    points = points if numeric else points.assign(x=points["x"].map(str))
-    styles = dict(zip(points["line"].unique(), looks, strict=True))
-    marks = points.groupby("line")["marks"].agg(lambda all_: "".join(dict.fromkeys("".join(all_))))
-    handles = {}
-    for panel, (title, metric) in zip(axes, views, strict=True):
-        view = points[(points["panel"] == title) & (points["metric"] == metric)]
+def _rows(run: Run, points: pd.DataFrame, x: str) -> tuple[list[str], list[list[Cell | str]]]:
+    """A row for each line of each panel, and a column for each value."""
+    values = points[~points["reference"]].drop_duplicates("position").sort_values("position")
+    header = ["Score", capital(points["line_axis"].iloc[0]), *(f"{x} = {v}" for v in values["x"])]
+    columns = list(values["position"])
+    if points["reference"].any():
+        header.append("Not swept")
+        columns.append(points.loc[points["reference"], "position"].iloc[0])
+    rows: list[list[Cell | str]] = []
+    for (panel, metric), view in points.groupby(["panel", "metric"], sort=False):
+        where = ", ".join(filter(None, [str(panel), run.metric_label(str(metric))]))
         for label, line in view.groupby("line", sort=False):
-            line, look = line.sort_values("x") if numeric else line, styles[label]
-            (handles[f"{label} {marks[label]}".strip()],) = panel.plot(
-                line["x"], line["mean"], **look._asdict(), ms=3.5
+            cells = {
+                point["position"]: Cell.score(point["mean"], point["sd"], marks=point["marks"])
+                for point in line.to_dict("records")
+            }
+            rows.append([where, str(label), *(cells.get(column, "") for column in columns)])
+    return header, rows
+
+
+def _has_bands(points: pd.DataFrame) -> bool:
+    return points.loc[~points["reference"], "line"].nunique() <= MOST_BANDS
+
+
+def _looks(sweep: Sweep, points: pd.DataFrame) -> dict[str, canvas.Look]:
+    run, axis = sweep.run, points["line_axis"].iloc[0]
+    looks = dict(zip(sweep.labels[axis], canvas.looks(run, axis), strict=True))
+    if axis != sweep.axis:
+        return looks
+    swept = points.loc[~points["reference"], "line"].unique()
+    if len(swept) == 1:
+        return looks | {swept[0]: canvas.FOCUS_LOOK}
+    if not points["reference"].any():
+        return {label: canvas.Look.numbered(index) for index, label in enumerate(swept)}
+    return looks | {
+        label: canvas.Look.numbered(index)._replace(color=FOCUS_SHADES[index % len(FOCUS_SHADES)])
+        for index, label in enumerate(swept)
+    }
+
+
+def _paint(sweep: Sweep, points: pd.DataFrame, x_label: str, log_x: bool | None) -> Any:
+    values = points[~points["reference"]].drop_duplicates("position").sort_values("position")
+    numeric = all(map(is_number, values["x"]))
+    places = values["x"].to_numpy(float) if numeric else np.arange(len(values))
+    points = points.assign(
+        place=points["position"].map(dict(zip(values["position"], places, strict=True)))
+    )
+    views = list(points.groupby(["panel", "metric"], sort=False))
+    views.sort(key=lambda view: list(points["panel"].unique()).index(view[0][0]))
+    metrics = points["metric"].nunique()
+    columns = min(len(views), metrics if metrics > 1 else 2 + (len(views) not in (2, 4)), 4)
+    width = min(canvas.WIDTH, 4.5 * columns)
+    height = 1.75 if len(views) > columns else min(2.7, 0.65 * canvas.figure_width(width))
+    figure, axes = canvas.panels(len(views), columns, height, width, narrowest=1.1)
+    room = figure.get_figwidth() / canvas.columns_of(axes) - 0.5
+    looks, marks = _looks(sweep, points), points.groupby("line")["marks"].agg(all_marks)
+    handles = {}
+    for index, (panel, ((title, metric), view)) in enumerate(zip(axes, views, strict=True)):
+        for label, line in view.sort_values("reference", kind="stable").groupby("line", sort=False):
+            drawn = _line(
+                panel, line.sort_values("position"), looks[str(label)], _has_bands(points)
             )
-            low, high = line["mean"] - line["sd"], line["mean"] + line["sd"]
-            panel.fill_between(line["x"], low, high, color=look.color, alpha=0.11, linewidth=0)
-        if numeric and view["x"].nunique() <= 4:
-            panel.set_xticks(view["x"].unique())
-        panel.set(title=canvas.wrap(title, columns), xlabel=x_label, ylabel=METRICS[metric].label)
-        panel.grid(axis="y")
+            handles[f"{label} {marks[label]}".strip()] = drawn
+        if numeric:
+            _number_axis(panel, places, log_x, room)
+        else:
+            names = [canvas.wrap(str(value), room / len(places)) for value in values["x"]]
+            panel.set_xticks(places, names)
+        if metrics > 1 or not index % canvas.columns_of(axes):
+            panel.set_ylabel(canvas.wrap(sweep.run.metric_label(str(metric)), height - 0.5))
+        if index + canvas.columns_of(axes) >= len(axes):
+            panel.set_xlabel(canvas.wrap(x_label, room + 0.2))
+        canvas.set_title(panel, str(title))
+        panel.grid(not points["reference"].any(), axis="y")
     canvas.add_legend(figure, handles)
     return figure
+
+
+def _line(panel: Any, line: pd.DataFrame, look: canvas.Look, band: bool) -> Any:
+    if line["reference"].iloc[0]:
+        score = line["mean"].iloc[0]
+        return panel.axhline(score, **look._asdict(), lw=0.7, ms=3, zorder=1.5, clip_on=False)
+    (drawn,) = panel.plot(line["place"], line["mean"], **look._asdict(), ms=3.5)
+    if look is canvas.FOCUS_LOOK:
+        drawn.set(linewidth=1.8, zorder=3)
+    if band:
+        low, high = line["mean"] - line["sd"], line["mean"] + line["sd"]
+        panel.fill_between(line["place"], low, high, color=look.color, alpha=0.11, linewidth=0)
+    return drawn
+
+
+def _calls_for_log(values: np.ndarray) -> bool:
+    """Whether ascending values span a factor of ten, and lie more evenly on a log scale."""
+    positive = values[values > 0]
+    if values[0] < 0 or len(positive) < 3 or positive[-1] < 10 * positive[0]:
+        return False
+    gaps, log_gaps = np.diff(positive), np.diff(np.log(positive))
+    return bool(log_gaps.max() / log_gaps.min() < gaps.max() / gaps.min())
+
+
+def _number_axis(panel: Any, values: np.ndarray, log_x: bool | None, room: float) -> None:
+    """Ticks stand at the swept values, as many as fit."""
+    is_log = _calls_for_log(values) if log_x is None else log_x and values.max() > 0
+    if is_log and values[0] > 0:
+        panel.set_xscale("log")
+    elif is_log:
+        # Zero has no logarithm, so the axis is linear up to the first positive value.
+        panel.set_xscale("symlog", linthresh=values[values > 0][0], linscale=0.7)
+    elif len(values) > MOST_TICKS:
+        return
+    scaled = panel.xaxis.get_transform().transform(values)
+    starts = (scaled - scaled[0]) / (np.ptp(scaled) or 1) * canvas.characters(room)
+    ticks, free = {}, -np.inf
+    for value, start in zip(values, starts, strict=True):
+        label = f"{value:g}".replace("-", "−")
+        if start - len(label) / 2 >= free:
+            ticks[value], free = label, start + len(label) / 2 + 0.5
+    panel.set_xticks(list(ticks), ticks.values())
+    panel.set_xticks([], minor=True)

@@ -1,20 +1,23 @@
-"""The one style of every figure, and its way into PDF and PNG."""
+"""What every figure is built from: panels that fit the width, looks, legends and labels."""
 
-import io
-import textwrap
-import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from imbench.reports.analysis.run import Run
-from imbench.reports.items import Plot
+from imbench.reports.render import maths
+from imbench.results.folder import Results
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+# Lengths are in inches.
 WIDTH = 7.0
+TALLEST = 7.0
+NARROWEST_PANEL = 1.5
 DPI = 200
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, PINK, SKY = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9"
@@ -23,23 +26,7 @@ COLOURS = [BLUE, ORANGE, GREEN, PINK, SKY, BLACK, GREY]
 MARKERS = "os^vPX<>p"
 DASHES = ["-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1))]
 
-_STYLE: dict[Any, Any] = {
-    "font.size": 8,
-    "axes.titlesize": 8.5,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.linewidth": 0.6,
-    "axes.axisbelow": True,
-    "grid.color": "#E6E6E6",
-    "grid.linewidth": 0.5,
-    "hatch.linewidth": 0.5,
-    "legend.frameon": False,
-    "lines.linewidth": 1.2,
-    "lines.markersize": 4,
-    "figure.labelsize": 8,
-    "pdf.fonttype": 42,
-    "text.parse_math": False,
-}
+_print_width: ContextVar[float | None] = ContextVar("print_width", default=None)
 
 
 class Look(NamedTuple):
@@ -54,28 +41,72 @@ class Look(NamedTuple):
         return cls(COLOURS[colour], MARKERS[index % len(MARKERS)], DASHES[lap % len(DASHES)])
 
 
+FOCUS_LOOK = Look(VERMILION, "D", "-")
+
+
 def looks(run: Run, axis: str | None = None) -> list[Look]:
     """A look for each entry, the same in every figure of the report and of its parts."""
     axis = axis or run.contender_axis
-    parts = [part for _, part in Run.of(run.top).with_parts()]
-    focus = run.top.manifest["config"].get("focus") or run.config.get("focus")
-    everyone = dict.fromkeys(name for part in parts for name in part.entries[axis] if name != focus)
-    places = {name: index for index, name in enumerate(everyone)}
+    focus = run.top.manifest.config.focus or run.config.focus
+    if axis == "pipeline":
+        own = {run.contenders[place] for place in run.own}
+        everyone = run.contenders
+    else:
+        own = {focus}
+        everyone = [name for results in _with_parts(run.top) for name in _names(results, axis)]
+    others = dict.fromkeys(name for name in [*everyone, *run.entries[axis]] if name not in own)
+    places = {name: index for index, name in enumerate(others)}
     return [
-        Look.numbered(places[name]) if name in places else Look(VERMILION, "D", "-")
-        for name in run.entries[axis]
+        Look.numbered(places[name]) if name in places else FOCUS_LOOK for name in run.entries[axis]
     ]
 
 
+def _with_parts(results: Results) -> Iterator[Results]:
+    yield results
+    for part in results.parts.values():
+        yield from _with_parts(part)
+
+
+def _names(results: Results, axis: str) -> list[str]:
+    config = results.manifest.config
+    axes = {"dataset": config.datasets, "method": config.methods, "classifier": config.classifiers}
+    return list(axes.get(axis, ()))
+
+
+@contextmanager
+def for_width(width: float | None) -> Iterator[None]:
+    """Make every figure that is painted inside exactly this wide."""
+    token = _print_width.set(width)
+    try:
+        yield
+    finally:
+        _print_width.reset(token)
+
+
+def figure_width(wanted: float = WIDTH) -> float:
+    return _print_width.get() or wanted
+
+
 def panels(
-    count: int, columns: int, height: float, extra: float = 0.0, width: float = WIDTH, **shared: Any
+    count: int,
+    columns: int,
+    height: float,
+    width: float = WIDTH,
+    narrowest: float = NARROWEST_PANEL,
+    **shared: Any,
 ) -> tuple["Figure", list[Any]]:
-    """A figure of ``count`` panels, each ``height`` inches high, with ``extra`` for a legend."""
+    """A figure of ``count`` panels, each ``height`` inches high.
+
+    A print width takes the place of ``width``, and then there are only as many columns as leave
+    each panel ``narrowest`` inches. Panels are flattened somewhat to keep the figure on a page.
+    """
     from matplotlib.figure import Figure
 
-    columns = min(columns, count)
+    width = figure_width(width)
+    columns = max(1, min(columns, count, int(width / narrowest)))
     rows = -(-count // columns)
-    figure = Figure(figsize=(width, rows * height + extra), dpi=DPI, layout="constrained")
+    height = max(min(height, TALLEST / rows), 0.6 * height)
+    figure = Figure(figsize=(width, rows * height), dpi=DPI, layout="constrained")
     axes = list(figure.subplots(rows, columns, squeeze=False, **shared).ravel())
     for index in range(count, len(axes)):
         axes[index].remove()
@@ -83,70 +114,75 @@ def panels(
     return figure, axes[:count]
 
 
+def columns_of(axes: list[Any]) -> int:
+    return int(axes[0].get_subplotspec().get_gridspec().ncols)
+
+
+def characters(inches: float) -> int:
+    """How many characters of ordinary text fit in a length."""
+    import matplotlib
+
+    return max(4, int(inches * 72 / (0.6 * matplotlib.rcParams["font.size"])))
+
+
 def add_legend(figure: "Figure", handles: dict[str, Any]) -> None:
     """Below the panels, in as many columns as fit. The figure grows to make room."""
-    labels = [shorten(label, 60) for label in handles]
     width, height = figure.get_size_inches()
-    fitting = max(1, int(width / (0.62 + 0.062 * max(map(len, labels)))))
-    rows = -(-len(labels) // fitting)
-    figure.set_size_inches(width, height + 0.1 + 0.17 * rows)
-    columns = -(-len(labels) // rows)
-    figure.legend(list(handles.values()), labels, loc="outside lower center", ncols=columns)
+    labels = [shorten(label, min(60, characters(width - 0.5))) for label in handles]
+    lengths = [_length(label) + 6 for label in labels]
+    for rows in range(1, len(labels) + 1):
+        columns = np.array_split(lengths, -(-len(labels) // rows))
+        if sum(map(max, columns)) <= characters(width):
+            break
+    figure.set_size_inches(width, height + 0.1 + rows * 12 / characters(5.0))
+    figure.legend(
+        list(handles.values()),
+        labels,
+        loc="outside lower center",
+        ncols=len(columns),
+        columnspacing=1.0,
+        handletextpad=0.5,
+    )
 
 
 def shorten(label: str, most: int = 40) -> str:
     """Cut from the middle, since labels often differ, or are marked, at the end."""
-    return label if len(label) <= most else f"{label[: most - 15]}…{label[-14:]}"
+    if _length(label) <= most:
+        return label
+    text, end = maths.as_plain(label), min(14, most // 2)
+    return f"{text[: most - end - 1]}…{text[-end:]}"
 
 
-def wrap(title: str, columns: int, width: float = WIDTH) -> str:
-    """Break a panel's title to the panel's width."""
-    return textwrap.fill(title, max(10, int(12 * width / columns)), max_lines=3, placeholder="…")
+def wrap(text: str, inches: float, most_lines: int = 3) -> str:
+    """Break a title or a label into lines of at most this length."""
+    room = characters(inches)
+    lines = maths.wrap(text, room, _length)
+    if len(lines) > most_lines:
+        lines[most_lines - 1 :] = [shorten(" ".join(lines[most_lines - 1 :]), room)]
+    return "\n".join(lines)
 
 
-def plot_files(plot: Plot) -> dict[str, bytes]:
-    from matplotlib import style
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-
-    pdf = io.BytesIO()
-    with style.context(["default", _STYLE]), warnings.catch_warnings():
-        # The tables and captions carry the labels that the figures' font cannot.
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = plot.paint()
-        if plot.optimistic:
-            figure.set_figheight(figure.get_figheight() + 0.25)
-            figure.suptitle("Optimistic: settings picked on test scores", color=VERMILION, size=8.5)
-        canvas = FigureCanvasAgg(figure)
-        canvas.draw()
-        png = _small_png(np.asarray(canvas.buffer_rgba()))
-        figure.set_layout_engine(None)
-        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    return {f"figures/{plot.name}.pdf": pdf.getvalue(), f"figures/{plot.name}.png": png}
-
-
-def _small_png(rgba: np.ndarray) -> bytes:
-    """A palette of the commonest colours halves the size. Pillow's own would shift pale fills."""
-    from PIL import Image
-
-    pixel_colour, packed = pd.factorize(rgba.view(np.uint32).ravel())
-    colours = packed.view(np.uint8).reshape(-1, 4)[:, :3].astype(float)
-    palette = colours[np.argsort(-np.bincount(pixel_colour), kind="stable")[:256]]
-    nearest = ((palette**2).sum(axis=1) - 2 * colours @ palette.T).argmin(axis=1)
-    image = Image.fromarray(nearest.astype(np.uint8)[pixel_colour].reshape(rgba.shape[:2]))
-    image.putpalette(palette.astype(np.uint8).tobytes())
-    png = io.BytesIO()
-    image.save(png, "png", dpi=(DPI, DPI))
-    return png.getvalue()
+def set_title(panel: Any, text: str, margin: float = 0.45) -> None:
+    """``margin`` is the part of the panel's share of the width that its tick labels take."""
+    room = panel.figure.get_figwidth() / columns_of([panel]) - margin
+    # With a fixed height, matplotlib does not measure the ticks again at each drawing.
+    panel.set_title(wrap(text, room), y=1.0)
 
 
 def use_log_x(panel: Any) -> None:
-    """With plain numbers at the ticks, since mathtext is off."""
-    from matplotlib.ticker import LogLocator
+    """With plain numbers at the ticks, since exponents would be too small to read."""
+    from matplotlib.ticker import LogLocator, NullLocator
 
     panel.set_xscale("log")
     low, high = panel.get_xlim()
     if high < 10 * low:
         panel.set_xlim(low / 3, high * 3)
-    panel.xaxis.set_major_locator(LogLocator(subs=(1,) if high > 100 * low else (1, 3), numticks=6))
+    most = 6 if panel.figure.get_figwidth() / columns_of([panel]) > 3 else 4
+    steps = (1,) if high > 30 * low or most < 6 else (1, 3)
+    panel.xaxis.set_major_locator(LogLocator(subs=steps, numticks=most))
     panel.xaxis.set_major_formatter("{x:,g}")
-    panel.xaxis.set_minor_formatter("")
+    panel.xaxis.set_minor_locator(NullLocator())
+
+
+def _length(label: str) -> int:
+    return len(maths.as_plain(label))

@@ -1,59 +1,92 @@
-"""report.html: one file, with its figures inside."""
+"""A run as HTML: report.html, which is one file with its figures inside, and a notebook's view."""
 
 import base64
 import struct
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from imbench.reports import prose
 from imbench.reports.analysis.run import Run
-from imbench.reports.items import Item, Plot, Table
+from imbench.reports.items import Explorer, Item, Plot, Table, Text
 from imbench.reports.outputs import make_output
+from imbench.reports.render import maths
 from imbench.reports.render.canvas import DPI
 
+if TYPE_CHECKING:
+    import jinja2
+
+SUMMARY = "Summary"
 SECTIONS = ("Claims", "Results", "Statistics", "Health", "Cost")
 SCREEN_DPI = 125
 
 
+def finding(run: Run) -> Text:
+    """What opens the report of a run whose outputs have no summary of their own."""
+    if advice := run.recommendation:
+        return Text(title=advice["headline"], paragraphs=advice["paragraphs"])
+    return Text(title="Finding", paragraphs=prose.findings(run))
+
+
 def report_page(run: Run, items: list[Item], files: Mapping[str, bytes]) -> bytes:
-    sections = {name: [item for item in items if item.section == name] for name in SECTIONS}
+    """``files`` holds the PNG of each plot."""
+    plots = {item.name for item in items if isinstance(item, Plot)}
+    # A table under a plot's name has the plot's numbers.
+    shown = [
+        replace(item, folded=True) if isinstance(item, Table) and item.name in plots else item
+        for item in items
+        if not item.files_only
+    ]
+    sections = {name: [item for item in shown if item.section == name] for name in SECTIONS}
     credits = {
-        f"{entry['credit']} {entry.get('source') or ''}".strip(): None
+        f"{entry.credit} {entry.source or ''}".strip(): None
         for _, part in run.with_parts()
-        for entry in part.entries["dataset"].values()
-        if entry.get("credit")
+        for entry in part.config.datasets.values()
+        if entry.credit
     }
-    return _render(
+    return _page(
         run,
-        recommendation=run.recommendation,
-        findings=[] if run.recommendation else prose.findings(run),
+        summary=_summary(run, shown),
         sections={name: section for name, section in sections.items() if section},
-        images={
-            p.name: _image(files[f"figures/{p.name}.png"]) for p in items if isinstance(p, Plot)
-        },
+        compact=any(isinstance(item, Explorer) for item in items),
+        images={name: _image(files[f"figures/{name}.png"]) for name in plots},
         paragraphs=[prose.methods_paragraph(part) for _, part in prose.reported_runs(run)],
+        files_only=[item for item in items if item.files_only],
         credits=list(credits),
     )
 
 
 def index_page(run: Run) -> bytes:
     """Each part's finding and claims, with a link to its own page."""
-    parts = {name: run.part(name) for name in run.results.parts}
-    return _render(
-        run,
-        parts=[
-            {
-                "name": name,
-                "run": part,
-                "findings": [*prose.cautions(part), *prose.findings(part)],
-                "claims": make_output(part, "", {"kind": "claims"})
-                if part.config.get("claims")
-                else [],
-            }
-            for name, part in parts.items()
-        ],
-    )
+    parts, claims = [], {}
+    for name in run.results.parts:
+        part = run.part(name)
+        said = [*prose.cautions(part), *prose.findings(part)]
+        fallback = [part.config.description or "See its page."]
+        parts.append((name, Text(title=part.title, paragraphs=said or fallback)))
+        claims[name] = make_output(part, "", {"kind": "claims"}) if part.config.claims else []
+    return _page(run, parts=parts, claims=claims, sections={})
+
+
+def notebook_view(run: Run, items: list[Item]) -> str:
+    """The summary and the first table, with the other tables folded. No figure is painted."""
+    items = [item for item in items if isinstance(item, Table | Text)]
+    summary = _summary(run, items)
+    tables = [item for item in items if item.section != SUMMARY]
+    tables[1:] = [replace(table, folded=True) for table in tables[1:]]
+    shown = [replace(item, name="", files_only=False) for item in (*summary, *tables)]
+    template = _environment().get_template("notebook.html.jinja")
+    return template.render(items=shown, cautions=prose.cautions(run))
+
+
+def _summary(run: Run, items: list[Item]) -> list[Item]:
+    own = [item for item in items if item.section == SUMMARY]
+    if any(isinstance(item, Text) for item in own):
+        return own
+    opening = finding(run)
+    return [opening, *own] if opening.paragraphs or run.recommendation else own
 
 
 def _image(png: bytes) -> dict[str, Any]:
@@ -61,18 +94,38 @@ def _image(png: bytes) -> dict[str, Any]:
     return {"data": base64.b64encode(png).decode(), "width": width, "height": height}
 
 
-def _render(run: Run, **content: Any) -> bytes:
+def _page(run: Run, **content: Any) -> bytes:
+    template = _environment().get_template("page.html.jinja")
+    page = template.render(run=run, manifest=run.manifest, cautions=prose.cautions(run), **content)
+    return page.encode(errors="backslashreplace")
+
+
+def _address(item: Item) -> str:
+    if isinstance(item, Table):
+        return f"tables/{item.name}.{{md,tex,csv}}"
+    return f"figures/{item.name}.{{pdf,png}}"
+
+
+@cache
+def _environment() -> "jinja2.Environment":
     import jinja2
+    from markupsafe import Markup
+
+    def typeset(value: Any) -> Any:
+        """Jinja escapes the rest."""
+        is_text = isinstance(value, str) and not isinstance(value, Markup)
+        return Markup(maths.as_html(value)) if is_text and "\\(" in value else value
 
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=typeset,
     )
-    environment.tests["table"] = lambda item: isinstance(item, Table)
-    environment.tests["plot"] = lambda item: isinstance(item, Plot)
-    page = environment.get_template("page.html.jinja").render(
-        run=run, manifest=run.results.manifest, cautions=prose.cautions(run), **content
-    )
-    return page.encode(errors="backslashreplace")
+    for kind in (Table, Plot, Text, Explorer):
+        environment.tests[kind.__name__.lower()] = lambda item, kind=kind: isinstance(item, kind)
+    environment.filters["plain"] = lambda text: Markup.escape(maths.as_plain(text))
+    environment.globals["address"] = _address
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return environment

@@ -1,64 +1,87 @@
 """The end of a run in the terminal: its main tables and its finding."""
 
 import re
+from collections.abc import Iterator
 
 from rich import box
 from rich.console import Console
 from rich.table import Table as RichTable
-from rich.text import Text
+from rich.text import Text as RichText
 
 from imbench.reports import prose
 from imbench.reports.analysis.run import Run
-from imbench.reports.items import Cell, Table
-from imbench.reports.outputs import Spec, make_output
+from imbench.reports.items import Cell, Item, Table, Text
+from imbench.reports.outputs import make_output
+from imbench.reports.render import maths
+from imbench.reports.render.page import finding
+from imbench.reports.render.style import PrintStyle, styled
 from imbench.results.folder import Results
 
 MOST_DATASETS = 20  # beyond this, mean ranks stand in for tables that would fill many screens
+TONES = {"good": "green", "bad": "red", "neutral": "dim", "focus": "cyan"}
+# Control codes, and the marks that reorder the text around them.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_ASCII = {"†": "(a)", "‡": "(b)", "§": "(c)", "¶": "(d)", "±": "+/-", "−": "-", "–": "-"}
+_ASCII |= {"×": "x", "…": "...", "≤": "<=", "≥": ">="}
 
 
 def print_summary(results: Results, console: Console) -> None:
+    """Print a run's main tables and its finding.
+
+    Parameters
+    ----------
+    results : Results
+        The run, from ``read_results`` or in memory.
+    console : rich.console.Console
+        Where to print. Characters that its encoding lacks are spelt in ASCII.
+    """
     run = Run.of(results)
-    if run.config.get("index"):
+    if run.config.index:
         for name in results.parts:
             part = run.part(name)
-            console.print(_text(part.title, "bold"))
-            _print_finding(part, console)
+            console.print(_text(part.title, console, "bold"))
+            _print_finding(part, [], console)
         return
-    tables = [item for spec in _shown(run) for item in make_output(run, spec["kind"], spec)]
-    for table in tables:
-        if isinstance(table, Table):
-            _print_table(table, console)
-    _print_finding(run, console)
+    items = list(_main_items(run))
+    for table in items:
+        if isinstance(table, Table) and not table.folded:
+            _print_table(styled(table, PrintStyle()), console)
+    _print_finding(run, [item for item in items if isinstance(item, Text)], console)
 
 
-def _shown(run: Run) -> list[Spec]:
+def _main_items(run: Run) -> Iterator[Item]:
+    boards = [spec for spec in run.config.outputs.values() if spec["kind"] == "leaderboard"]
     if run.recommendation:
-        return [{"kind": "options", "metrics": ["recall", "precision", "auc"]}]
-    kind = "scores" if len(run.scores) else "datasets"
-    if len(run.datasets) > MOST_DATASETS and len(run.contenders) > 1:
-        kind = "rank_by_classifier"
-    return [{"kind": kind}, {"kind": "claims"}]
+        specs = [{"kind": "options", "metrics": ["recall", "precision", "auc"]}]
+    elif len(run.datasets) > MOST_DATASETS and len(run.contenders) > 1:
+        specs = [{"kind": "rank_by_classifier"}, {"kind": "claims"}]
+    else:
+        specs = [{"kind": "scores" if len(run.scores) else "datasets"}, {"kind": "claims"}]
+    for spec in boards or specs:
+        yield from make_output(run, "main", spec)
 
 
-def _print_finding(run: Run, console: Console) -> None:
-    if advice := run.recommendation:
-        console.print(_text(advice["headline"], "bold"))
-    for finding in advice["paragraphs"] if advice else prose.findings(run):
-        console.print(_text(finding))
+def _print_finding(run: Run, texts: list[Text], console: Console) -> None:
+    for text in texts or [finding(run)]:
+        if texts or run.recommendation:
+            console.print(_text(text.title, console, "bold"))
+        for paragraph in text.paragraphs:
+            console.print(_text(paragraph, console))
     for caution in prose.cautions(run):
-        console.print(_text(caution, "bold yellow"))
+        console.print(_text(caution, console, "bold yellow"))
 
 
 def _print_table(table: Table, console: Console) -> None:
-    console.print(_text(table.heading, "bold"))
-    cells = [[_cell(cell) for cell in row] for row in table.cells]
-    for columns in _column_blocks(table, cells, console.width):
+    console.print(_text(table.heading, console, "bold"))
+    cells = [[_cell(cell, console) for cell in row] for row in table.cells]
+    header = [_text(heading, console) for heading in table.header]
+    for columns in _column_blocks(table, [header, *cells], console.width):
         block = RichTable(
             box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 0, 0, 1)
         )
         for j in columns:
             block.add_column(
-                _text(table.header[j]),
+                header[j],
                 justify="right" if table.layout[j] == "r" else "left",
                 overflow="fold",
             )
@@ -66,18 +89,15 @@ def _print_table(table: Table, console: Console) -> None:
             block.add_row(*(row[j] for j in columns))
         console.print(block, "")
     for note in table.notes:
-        console.print(_text(note, "dim"))
+        console.print(_text(note, console, "dim"))
     console.print()
 
 
-def _column_blocks(table: Table, cells: list[list[Text]], width: int) -> list[list[int]]:
+def _column_blocks(table: Table, rows: list[list[RichText]], width: int) -> list[list[int]]:
     """A table of numbers too wide for the terminal continues below, under its first column."""
     if "p" in table.layout or table.layout.startswith("ll"):
         return [list(range(len(table.header)))]
-    widths = [
-        2 + max(_text(heading).cell_len, *(row[j].cell_len for row in cells))
-        for j, heading in enumerate(table.header)
-    ]
+    widths = [2 + max(text.cell_len for text in column) for column in zip(*rows, strict=True)]
     blocks = [[0]]
     for j in range(1, len(widths)):
         if len(blocks[-1]) > 1 and sum(widths[i] for i in blocks[-1]) + widths[j] > width:
@@ -86,10 +106,16 @@ def _column_blocks(table: Table, cells: list[list[Text]], width: int) -> list[li
     return blocks
 
 
-def _cell(cell: Cell) -> Text:
-    return _text(cell.text.replace(" ± ", "±") + cell.marks, "bold" if cell.bold else "")
+def _cell(cell: Cell, console: Console) -> RichText:
+    style = f"{'bold' * cell.bold} {TONES.get(cell.tone, '')}".strip()
+    return _text(cell.text.replace(" ± ", "±") + cell.marks, console, style)
 
 
-def _text(text: str, style: str = "") -> Text:
+def _text(text: str, console: Console, style: str = "") -> RichText:
     """Neither rich's markup nor the terminal's control codes act in it."""
-    return Text(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text), style)
+    encoding = console.encoding
+    spelt = {
+        ord(char): word for char, word in _ASCII.items() if not char.encode(encoding, "ignore")
+    }
+    shown = _CONTROL.sub(" ", maths.as_plain(text)).translate(spelt)
+    return RichText(shown.encode(encoding, "backslashreplace").decode(encoding), style)

@@ -1,0 +1,222 @@
+"""A table as booktabs LaTeX that fits its column without shrinking.
+
+Headers and long names wrap. A table that is still too wide puts each standard deviation under its
+mean, or continues in further blocks of columns. One that is too long continues in further floats.
+Lengths are in TeX points.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from imbench.reports.items import Cell, Table
+from imbench.reports.render import maths
+from imbench.reports.render.latex_text import FONT_POINTS, breakable, latex_text, points
+from imbench.reports.render.style import PrintStyle
+
+INCH = 72.27
+# LaTeX's article class: one of two columns, the text of a one-column page, and both columns.
+COLUMN, ONE_COLUMN_PAGE, TWO_COLUMN_PAGE = 229.0, 345.0, 469.0
+WIDEST_COLUMN = 4 * INCH
+GAP = 6.0
+NARROWEST_TEXT = 50.0
+LINES_PER_FLOAT = 48
+# A table drawn for a slightly wider column is scaled, but from 8 points to no less than 7.
+_FIT = (
+    r"\ifdefined\resizebox\ifdim\wd0>\linewidth\ifdim.88\wd0<\linewidth"
+    r"\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\fi"
+)
+
+
+class Block(NamedTuple):
+    """Columns that stand side by side, with their widths."""
+
+    columns: list[int]
+    widths: np.ndarray
+
+
+class Piece(NamedTuple):
+    source: str
+    lines: int
+
+
+def latex(table: Table, style: PrintStyle) -> str:
+    """One or more floats. They need the booktabs package, and no other."""
+    environment, room = _place(table, style)
+    stacked = _with_sd_below(table)
+    if len(_blocks(table, room)) > 1 and len(_blocks(stacked, room)) == 1:
+        table = stacked
+    pieces = [piece for block in _blocks(table, room) for piece in _tabulars(table, block)]
+    pieces += [
+        Piece(rf"{{\raggedright {breakable(note, room / 2)}\par}}", _lines(note, room))
+        for note in table.notes
+    ]
+    heading, key = breakable(table.heading, room / 3), re.sub(r"[^A-Za-z0-9]", "-", table.name)
+    lines = [f"% Needs booktabs. Set for a width of {room / INCH:.2f} inches."]
+    for index, sources in enumerate(_floats(pieces)):
+        lines += [
+            rf"\begin{{{environment}}}[{'tp' if '*' in environment else 'htbp'}]",
+            rf"\addtocounter{{table}}{{-1}}\caption{{{heading} (continued)}}"
+            if index
+            else rf"\caption{{{heading}}}\label{{tab:{key}}}",
+            rf"\centering\fontsize{{{FONT_POINTS}}}{{9.5}}\selectfont"
+            rf"\setlength{{\tabcolsep}}{{{GAP / 2:g}pt}}\smallskip",
+            *sources,
+            rf"\end{{{environment}}}",
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _place(table: Table, style: PrintStyle) -> tuple[str, float]:
+    """The environment and the width to fit. In a one-column article ``table*`` is ``table``."""
+    width = style.width * INCH if style.width else None
+    if width and width <= WIDEST_COLUMN:
+        # Numbers read well in blocks, but running text does not.
+        stays = "p" not in table.layout or len(_blocks(table, width)) == 1
+        return ("table", width) if stays and not style.span else ("table*", _both_columns(width))
+    if not style.span and _widths(table)[1].sum() + GAP * (len(table.layout) - 1) <= COLUMN:
+        return "table", COLUMN
+    return "table*", width or (TWO_COLUMN_PAGE if style.span else ONE_COLUMN_PAGE)
+
+
+def _both_columns(width: float) -> float:
+    return min(2 * width, TWO_COLUMN_PAGE)
+
+
+def _with_sd_below(table: Table) -> Table:
+    rows: list[Sequence[Cell | str]] = []
+    summary_rows = 0
+    for index, row in enumerate(table.cells):
+        halves = [cell.text.partition(" ± ") if cell.value else (cell.text, "", "") for cell in row]
+        lines = [[replace(cell, text=half[0]) for cell, half in zip(row, halves, strict=True)]]
+        if any(sd for *_, sd in halves):
+            lines.append([Cell(f"±{sd}" if sd else "") for *_, sd in halves])
+        rows += lines
+        summary_rows += len(lines) * (index >= len(table.rows) - table.summary_rows)
+    return replace(table, rows=rows, summary_rows=summary_rows)
+
+
+def _widths(table: Table) -> tuple[np.ndarray, np.ndarray]:
+    """For each column, the least width that reads well, and the width at which no cell wraps."""
+    least, full = [], []
+    for heading, kind, *cells in zip(table.header, table.layout, *table.cells, strict=True):
+        body = max((points(cell.text, cell.bold) for cell in cells), default=0)
+        body += max((points(cell.marks) for cell in cells), default=0)
+        words = [points(word.rstrip()) for word in maths.words_of(heading)]
+        # A header takes up to about four lines, and only an outsize word is broken.
+        top = max(min(max(words, default=0), 1.4 * NARROWEST_TEXT), min(points(heading) / 3.5, 70))
+        limit = {"r": math.inf, "l": 1.6 * NARROWEST_TEXT, "p": NARROWEST_TEXT}[kind]
+        least.append(max(top, min(body, limit), 1))
+        full.append(max(least[-1], body))
+    return np.array(least), np.array(full)
+
+
+def _blocks(table: Table, room: float) -> list[Block]:
+    """As few blocks as fit, evenly filled. Each repeats the columns that name the rows."""
+    least, full = _widths(table)
+    names = max(1, len(table.layout) - len(table.layout.lstrip("l")))
+    names = min(names, len(least) - 1)
+    if names:
+        spare = room - least[names:].max() - GAP * names
+        least[:names] *= np.clip(spare / least[:names].sum(), 0.3, 1)
+    values = np.arange(names, len(least))
+    for count in range(1, len(values) + 1):
+        groups = [[*range(names), *group] for group in np.array_split(values, count)]
+        if all((least[group] + GAP).sum() - GAP <= room for group in groups):
+            break
+    headers = np.array([points(heading) for heading in table.header])
+    blocks = []
+    for group in groups:
+        free = room - GAP * (len(group) - 1)
+        widths = _grow(least[group], full[group], free)
+        blocks.append(Block(group, _grow(widths, np.maximum(widths, headers[group]), free)))
+    return blocks
+
+
+def _grow(widths: np.ndarray, wanted: np.ndarray, room: float) -> np.ndarray:
+    """Share out the spare room. Columns that lack little are served first, so that few wrap."""
+    widths = widths.copy()
+    weights = np.sqrt(wanted - widths)
+    for j in np.argsort(weights, kind="stable"):
+        if weights[j]:
+            share = max(room - widths.sum(), 0) * weights[j] / weights.sum()
+            widths[j], weights[j] = min(wanted[j], widths[j] + share), 0
+    return widths
+
+
+def _tabulars(table: Table, block: Block) -> Iterator[Piece]:
+    """A block's rows, cut evenly into pieces that each fit a page."""
+    cells, full = table.cells, _widths(table)[1]
+    specs, headers, columns = [], [], []
+    heights = np.ones(len(cells), dtype=int)
+    for j, width in zip(*block, strict=True):
+        kind, own = table.layout[j].replace("p", "l"), [row[j] for row in cells]
+        headers.append((kind, maths.wrap(table.header[j], width + 0.01, points)))
+        if width < full[j]:
+            specs.append(f"p{{{width:.1f}pt}}")
+            columns.append([_wrapped_cell(cell, width) for cell in own])
+            heights = np.maximum(heights, [_lines(cell.text, width) for cell in own])
+        else:
+            specs.append(kind)
+            marks = max((cell.marks for cell in own if kind == "r"), key=points, default="")
+            columns.append([_cell(cell, latex_text(cell.text), marks) for cell in own])
+    # \raggedright takes over the short form.
+    row_end = r"\tabularnewline" if any("p" in spec for spec in specs) else r"\\"
+    header = " & ".join(_header(kind, lines) for kind, lines in headers)
+    above = max(len(lines) for _, lines in headers) + 2
+    for rows in _even_pieces(heights, max(LINES_PER_FLOAT - above, 1)):
+        lines = [rf"\sbox0{{\begin{{tabular}}{{@{{}}{''.join(specs)}@{{}}}}", r"\toprule"]
+        lines += [f"{header} {row_end}", r"\midrule"]
+        for i in rows:
+            if i == len(cells) - table.summary_rows and i != rows[0]:
+                lines.append(r"\midrule")
+            lines.append(f"{' & '.join(column[i] for column in columns)} {row_end}")
+        lines += [r"\bottomrule", r"\end{tabular}}", _FIT, r"\usebox0\par\smallskip"]
+        yield Piece("\n".join(lines), above + heights[rows].sum())
+
+
+def _header(kind: str, lines: list[str]) -> str:
+    text = r"\\".join(map(latex_text, lines))
+    if len(lines) == 1:
+        return text
+    return rf"\begin{{tabular}}[b]{{@{{}}{kind}@{{}}}}{text}\end{{tabular}}"
+
+
+def _cell(cell: Cell, text: str, widest_marks: str = "") -> str:
+    """Marks keep their full size. A cell without any leaves room, so that the digits line up."""
+    text = rf"\textbf{{{text}}}" if cell.bold else text
+    if cell.marks or not (widest_marks and text):
+        return text + latex_text(cell.marks)
+    return rf"{text}\hphantom{{{latex_text(widest_marks)}}}"
+
+
+def _wrapped_cell(cell: Cell, width: float) -> str:
+    room = width * (0.85 if cell.bold else 1) - points(cell.marks)
+    return rf"\raggedright {_cell(cell, breakable(cell.text, room))}"
+
+
+def _lines(text: str, width: float) -> int:
+    return len(maths.wrap(text, width, points))
+
+
+def _even_pieces(sizes: np.ndarray, largest: int) -> list[np.ndarray]:
+    """Cut the indices into runs whose sizes add up to about the same, and fit the limit."""
+    pieces = np.ceil(sizes.sum() / largest)
+    piece = (np.cumsum(sizes) - sizes) * pieces // max(sizes.sum(), 1)
+    return np.split(np.arange(len(sizes)), np.flatnonzero(np.diff(piece)) + 1)
+
+
+def _floats(pieces: list[Piece]) -> list[list[str]]:
+    floats: list[list[str]] = []
+    used = math.inf
+    for source, lines in pieces:
+        if used + lines > LINES_PER_FLOAT + 2:
+            floats.append([])
+            used = 0
+        floats[-1].append(source)
+        used += lines
+    return floats
