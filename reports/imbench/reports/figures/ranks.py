@@ -1,6 +1,5 @@
 """Mean rank against cost, and how it changes with imbalance and classifier."""
 
-import itertools
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -8,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from imbench.reports.analysis.board import imbalance_bands
 from imbench.reports.analysis.ranking import Ranking, rankings
 from imbench.reports.analysis.run import Run
 from imbench.reports.items import Cell, Item, Plot, Table
 from imbench.reports.render import canvas
-from imbench.reports.tables.overview import imbalance_ratio, seconds
+from imbench.reports.tables.overview import seconds
 from imbench.reports.wording import NO_VALUE, number
 from imbench.results.folder import TIMINGS
 
@@ -87,19 +87,13 @@ def rank_by_imbalance_items(
     run: Run, *, metric: str | None = None, edges: list[float] | None = None
 ) -> Iterator[Item]:
     """``edges`` cut the data sets into bands of negatives per positive."""
-    metric, cuts = metric or run.main_metric, sorted(edges or [3, 9, 20])
-    bands = [
-        f"Ratio under {cuts[0]:g}",
-        *(f"Ratio {low:g} to {high:g}" for low, high in itertools.pairwise(cuts)),
-        f"Ratio from {cuts[-1]:g}",
-    ]
+    metric = metric or run.main_metric
     for suffix, ranking in rankings(run, metric):
         context = ranking.run
-        names = np.array(context.datasets)[ranking.used_datasets]
-        band_of = np.digitize([imbalance_ratio(context, name) for name in names], cuts)
+        used = context.only("dataset", np.array(context.datasets)[ranking.used_datasets].tolist())
         columns = {
-            bands[band]: Ranking(context.only("dataset", names[band_of == band].tolist()), metric)
-            for band in np.unique(band_of)
+            band: Ranking(context.only("dataset", names), metric)
+            for band, names in imbalance_bands(used, edges).items()
         }
         title = f"Mean rank by {ranking.subject}, by imbalance ratio"
         yield from _rank_grid(context, columns, suffix, title)

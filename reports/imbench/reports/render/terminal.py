@@ -67,6 +67,8 @@ def _print_finding(run: Run, texts: list[Text], console: Console) -> None:
             console.print(_text(text.title, console, "bold"))
         for paragraph in text.paragraphs:
             console.print(_text(paragraph, console))
+        for note in text.notes:
+            console.print(_text(note, console, "dim"))
     for caution in prose.cautions(run):
         console.print(_text(caution, console, "bold yellow"))
 
