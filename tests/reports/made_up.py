@@ -64,6 +64,10 @@ def make_run(
         | {"exhibits": {}, "parts": {}, "index": False}
         | config,
     }
+    manifest["config"]["datasets"] = {
+        name: {"loader": {"_target_": "made.up"}} | entry
+        for name, entry in manifest["config"]["datasets"].items()
+    }
     cells = itertools.product(datasets, methods, classifiers, seeds, range(folds))
     scores = pd.DataFrame(cells, columns=CELL).assign(status="ok", message="")
     random = np.random.default_rng(0)
