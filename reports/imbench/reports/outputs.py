@@ -13,6 +13,7 @@ from imbench.reports.errors import Unavailable
 from imbench.reports.figures.curves import curve_plots
 from imbench.reports.figures.exhibits import attribute_plot, resampling_plot
 from imbench.reports.figures.gain import gain_items
+from imbench.reports.figures.leaderboard import leaderboard_items
 from imbench.reports.figures.ranks import (
     rank_by_classifier_items,
     rank_by_imbalance_items,
@@ -66,6 +67,7 @@ KINDS = {
     "datasets": Kind(dataset_table),
     "include": Kind(included_items),
     "verdict": Kind(verdict_items, "Summary"),
+    "leaderboard": Kind(leaderboard_items, "Summary"),
     "claims": Kind(claim_table, "Claims"),
     "statistics": Kind(statistics_items, "Statistics"),
     "health": Kind(health_table, "Health"),
