@@ -1,4 +1,8 @@
-"""Where the shipped configs lie, and what they hold. Quick to import: no pandas here."""
+"""Where the shipped configs lie, and what they hold. Quick to import: no pandas here.
+
+A file holds the one entry that it is named after, or else a suite. A suite either lists other
+files under ``defaults`` or holds its members' entries itself.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -10,35 +14,72 @@ from imbench.datasets.spelling import unknown
 
 
 def conf_dir() -> Path:
-    """The folder of shipped configs: the checkout's in a checkout, else the wheel's copy."""
+    """Find the folder of shipped configs.
+
+    Returns
+    -------
+    Path
+        The checkout's folder in a checkout, else the wheel's copy.
+    """
     namespace = Path(__file__).resolve().parents[2]
     installed = namespace / "conf"
     return installed if installed.is_dir() else namespace.parents[1] / "conf"
 
 
 def entries() -> dict[str, dict[str, Any]]:
-    """Every shipped data set's config entry, by name."""
+    """Read the entries of the data sets that have a file of their own. None needs the network.
+
+    Returns
+    -------
+    dict
+        Each data set's config entry, by name.
+    """
     return {name: config[name] for name, config in _configs().items() if name in config}
 
 
 def suites() -> dict[str, list[str]]:
-    """The names of the data sets in each shipped suite."""
+    """List the shipped suites.
+
+    Returns
+    -------
+    dict
+        The names of each suite's data sets, by the suite's name.
+    """
     return {
-        name: [member for member in config["defaults"] if member != "_self_"]
+        name: [member for member in config.get("defaults", config) if member != "_self_"]
         for name, config in _configs().items()
-        if "defaults" in config
+        if name not in config
     }
 
 
 def entry(name: str) -> dict[str, Any]:
-    """The config entry of one shipped data set."""
+    """Read the config entry of one shipped data set.
+
+    Parameters
+    ----------
+    name : str
+        The name of a data set, which may be one that only a suite's file describes.
+
+    Returns
+    -------
+    dict
+        A fresh copy of the entry.
+    """
     paths = _paths()
-    if name not in paths:
-        raise DataError(unknown("data set", name, entries()))
-    config = _read(paths[name])
-    if name not in config:
-        raise DataError(f"{name!r} is a suite; load its data sets one at a time")
-    return config[name]
+    if name in paths:
+        config = _read(paths[name])
+        if name not in config:
+            raise DataError(f"{name!r} is a suite; load its data sets one at a time")
+        return config[name]
+    known = {
+        member: described
+        for config in _configs().values()
+        for member, described in config.items()
+        if member != "defaults"
+    }
+    if name not in known:
+        raise DataError(unknown("data set", name, known))
+    return known[name]
 
 
 def _paths() -> dict[str, Path]:
