@@ -2,7 +2,7 @@ abalone:
   label: Abalone
   family: abalone
   source: UCI Machine Learning Repository, Abalone
-  credit: W. Nash, T. Sellers, S. Talbot, A. Cawthorn and W. Ford
+  credit: W. Nash, T. Sellers, S. Talbot, A. Cawthorn and W. Ford; donated by S. Waugh
   positive: female
   hash: 'a3f2394c2209fbd0'
   loader:

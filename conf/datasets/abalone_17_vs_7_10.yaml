@@ -2,7 +2,7 @@ abalone_17_vs_7_10:
   label: Abalone 17 vs 7-10
   family: abalone
   source: UCI Machine Learning Repository, Abalone
-  credit: W. Nash, T. Sellers, S. Talbot, A. Cawthorn and W. Ford
+  credit: W. Nash, T. Sellers, S. Talbot, A. Cawthorn and W. Ford; donated by S. Waugh
   positive: 17 rings, against 7 to 10
   hash: '5471a750975b2fe2'
   loader:

@@ -2,7 +2,7 @@ abalone_19:
   label: Abalone 19
   family: abalone
   source: UCI Machine Learning Repository, Abalone
-  credit: W. Nash, T. Sellers, S. Talbot, A. Cawthorn and W. Ford
+  credit: W. Nash, T. Sellers, S. Talbot, A. Cawthorn and W. Ford; donated by S. Waugh
   positive: 19 rings
   hash: '2ad6adcf8fc0c43c'
   loader:

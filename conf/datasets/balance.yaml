@@ -2,7 +2,7 @@ balance:
   label: Balance scale
   family: balance
   source: UCI Machine Learning Repository, Balance Scale (KEEL's copy)
-  credit: R. S. Siegler; donated by T. Hume
+  credit: after experiments by R. S. Siegler; donated by T. Hume
   positive: balanced
   hash: 'd40b8925abbccb64'
   loader:

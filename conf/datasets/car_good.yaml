@@ -2,7 +2,7 @@ car_good:
   label: Car good
   family: car
   source: UCI Machine Learning Repository, Car Evaluation (KEEL's copy)
-  credit: M. Bohanec and B. Zupan
+  credit: M. Bohanec; donated by M. Bohanec and B. Zupan
   positive: good
   hash: '2649f0d107b9730c'
   loader:

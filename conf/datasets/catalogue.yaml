@@ -1,4 +1,4 @@
-# Every shipped real data set.
+# Every shipped real data set with two classes.
 defaults:
   - wine
   - glass
@@ -70,3 +70,13 @@ defaults:
   - yeast_nuc
   - yeast_pox
   - yeast_vac
+  - arrests
+  - caravan
+  - credit_scoring
+  - email
+  - hmda
+  - lending_club
+  - nass_crashes
+  - police_stops
+  - stackoverflow
+  - vietnam_insurance

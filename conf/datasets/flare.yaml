@@ -2,7 +2,7 @@ flare:
   label: Solar flare
   family: flare
   source: UCI Machine Learning Repository, Solar Flare (KEEL's copy)
-  credit: G. Bradshaw
+  credit: donated by G. Bradshaw
   positive: Zurich class F
   hash: '832da504964ab9ce'
   loader:

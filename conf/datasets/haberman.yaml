@@ -2,7 +2,7 @@ haberman:
   label: Haberman
   family: haberman
   source: UCI Machine Learning Repository, Haberman's Survival (KEEL's copy)
-  credit: S. J. Haberman; donated by T.-S. Lim
+  credit: donated by T.-S. Lim
   positive: died within five years
   named_in_paper: false
   hash: 'b928b41cbfa442fc'

@@ -2,7 +2,7 @@ hepatitis:
   label: Hepatitis
   family: hepatitis
   source: UCI Machine Learning Repository, Hepatitis
-  credit: G. Gong and B. Cestnik
+  credit: donated by G. Gong, by way of B. Cestnik
   positive: died
   hash: 'bdedac111af13d2c'
   loader:

@@ -2,7 +2,7 @@ hypothyroid:
   label: Hypothyroid
   family: hypothyroid
   source: UCI Machine Learning Repository, Thyroid Disease (hypothyroid)
-  credit: Garavan Institute; donated by J. R. Quinlan
+  credit: Garavan Institute; documented by J. R. Quinlan
   positive: hypothyroid
   hash: '0eacc7df732998be'
   loader:

@@ -41,3 +41,13 @@ defaults:
   - vowel
   - wdbc
   - wisconsin
+  - arrests
+  - caravan
+  - credit_scoring
+  - email
+  - hmda
+  - lending_club
+  - nass_crashes
+  - police_stops
+  - stackoverflow
+  - vietnam_insurance

@@ -2,7 +2,7 @@ ionosphere:
   label: Ionosphere
   family: ionosphere
   source: UCI Machine Learning Repository, Ionosphere (KEEL's copy)
-  credit: V. Sigillito, Johns Hopkins University
+  credit: Space Physics Group, Johns Hopkins University; donated by V. Sigillito
   positive: bad radar return
   hash: '75fd62cc08322ba8'
   loader:

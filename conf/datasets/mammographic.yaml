@@ -2,7 +2,7 @@ mammographic:
   label: Mammographic mass
   family: mammographic
   source: UCI Machine Learning Repository, Mammographic Mass (KEEL's copy)
-  credit: M. Elter and R. Schulz-Wendtland
+  credit: R. Schulz-Wendtland; described by M. Elter, R. Schulz-Wendtland and T. Wittenberg
   positive: malignant
   hash: '03c533c103cb8a7a'
   loader:

@@ -16,3 +16,12 @@ defaults:
   - post_operative
   - saheart
   - splice
+  - arrests
+  - credit_scoring
+  - email
+  - hmda
+  - lending_club
+  - nass_crashes
+  - police_stops
+  - stackoverflow
+  - vietnam_insurance

@@ -2,7 +2,7 @@ saheart:
   label: South African heart
   family: saheart
   source: KEEL data set repository, South African Heart
-  credit: J. Rossouw and others; T. Hastie and R. Tibshirani
+  credit: J. Rousseauw and others
   positive: coronary heart disease
   hash: '3346753578180a0f'
   loader:

@@ -2,7 +2,7 @@ satimage:
   label: Satellite image
   family: satimage
   source: UCI Machine Learning Repository, Statlog (Landsat Satellite)
-  credit: A. Srinivasan
+  credit: provided by A. Srinivasan
   positive: class 4 (damp grey soil)
   hash: 'e9d7a65f69a5f69d'
   loader:

@@ -20,3 +20,4 @@ defaults:
   - yeast_me1
   - yeast_pox
   - yeast_vac
+  - nass_crashes

@@ -3,7 +3,7 @@ splice:
   family: splice
   source: UCI Machine Learning Repository, Molecular Biology (Splice-junction Gene Sequences) (KEEL's
     copy)
-  credit: G. Towell, M. Noordewier and J. Shavlik
+  credit: GenBank; donated by G. Towell, M. Noordewier and J. Shavlik
   positive: exon-intron boundary
   hash: '1970b603fa0eb6c8'
   loader:

@@ -2,7 +2,7 @@ thyroid_hyper:
   label: Thyroid hyper
   family: new_thyroid
   source: UCI Machine Learning Repository, Thyroid Disease (new-thyroid) (KEEL's copy)
-  credit: D. Coomans; donated by S. Aeberhard
+  credit: D. Coomans
   positive: hyperthyroid
   hash: '929c80f9fe3ff00b'
   loader:

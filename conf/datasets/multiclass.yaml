@@ -1,0 +1,22 @@
+# Every shipped data set with more than two classes.
+defaults:
+  - abalone_multi
+  - automobile_multi
+  - balance_multi
+  - car_multi
+  - chess_multi
+  - cleveland_multi
+  - contraceptive_multi
+  - dermatology_multi
+  - ecoli_multi
+  - fars_multi
+  - flare_multi
+  - glass_multi
+  - hayes_roth_multi
+  - nursery_multi
+  - page_blocks_multi
+  - satimage_multi
+  - splice_multi
+  - thyroid_multi
+  - wine_multi
+  - yeast_multi
