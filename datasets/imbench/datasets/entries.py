@@ -18,6 +18,7 @@ from imbench.datasets.io.files import read_table
 from imbench.datasets.paths import partition_files
 from imbench.datasets.prepare.choices import Choices
 from imbench.datasets.prepare.features import text_columns
+from imbench.datasets.prepare.labels import printable
 from imbench.datasets.prepare.preparing import from_arrays, from_partitions, from_table, revise
 from imbench.datasets.spelling import listing
 from imbench.datasets.validation import validate
@@ -139,7 +140,7 @@ def expand_one_vs_rest(name: str, entry: DatasetEntry, folder: Path) -> dict[str
         return {name: entry}
     counts = dict(zip(dataset.classes, np.bincount(dataset.y).tolist(), strict=True))
     small = [c for c, n in counts.items() if min(n, len(dataset.y) - n) < _FEWEST_ROWS]
-    sizes = listing(f"{label} ({counts[label]})" for label in small)
+    sizes = listing(f"{printable(label)} ({counts[label]})" for label in small)
     if len(small) == len(counts):
         raise DataError(f"{name} has no class to set against the rest in five folds: {sizes}")
     note = f"Classes that are never positive, as five folds need five rows a side: {sizes}."
@@ -152,7 +153,7 @@ def expand_one_vs_rest(name: str, entry: DatasetEntry, folder: Path) -> dict[str
             word += f"_{position}"
         members[f"{name}_{word}_vs_rest"] = whole.but(
             positive=label if isinstance(label, str | int | float) else str(label),
-            label=f"{entry.label or name}: {label} vs rest",
+            label=f"{entry.label or name}: {printable(label)} vs rest",
             family=entry.family or name,
             note=" ".join(filter(None, [entry.note, note])) if small else entry.note,
         )

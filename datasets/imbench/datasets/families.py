@@ -65,13 +65,13 @@ def _row_keys(X: pd.DataFrame) -> tuple[np.ndarray, int]:
             whole += values
             if not columns[-1][1]:
                 core += values
-    if most_values <= _FEW_VALUES:
+    if most_values <= _FEW_VALUES or len(columns) <= 2:
         whole = core = _named_row_hashes(X[[name for name, _ in columns]])
     return pd.unique(np.concatenate([whole, core])), len(pd.unique(whole))
 
 
 def _named_row_hashes(X: pd.DataFrame) -> np.ndarray:
-    """Unrelated tables of yes/no answers or ratings share rows by chance, so there names count."""
+    """Unrelated tables of few columns or values share rows by chance, so there names count."""
     hashes = np.zeros(len(X), dtype=np.uint64)
     for name, column in X.items():
         salt = pd.util.hash_array(np.array([str(name).lower()], dtype=object))
@@ -82,7 +82,9 @@ def _named_row_hashes(X: pd.DataFrame) -> np.ndarray:
 def _value_hashes(column: pd.Series) -> np.ndarray:
     if kind_of(column.dtype) == "text":
         return pd.util.hash_array(column.astype("str").fillna("").str.lower().to_numpy(object))
-    # Single precision forgives the last digits of an export. Adding zero turns -0.0 into 0.0.
-    with np.errstate(over="ignore"):
-        values = as_floats(column).astype(np.float32) + np.float32(0)
-    return pd.util.hash_array(np.where(np.isnan(values), np.float32(np.inf), values))
+    # Only the leading digits count: that forgives rounding in an export, and the decimal points
+    # that several of KEEL's files have lost (49 for 0.49).
+    values = as_floats(column)
+    with np.errstate(all="ignore"):
+        digits = np.round(values / 10 ** np.floor(np.log10(np.abs(values)) + 1e-9), 5)
+    return pd.util.hash_array(np.where(values == 0, 0.0, np.nan_to_num(digits, nan=np.inf)))

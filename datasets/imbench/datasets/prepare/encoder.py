@@ -14,6 +14,10 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, TargetEnco
 from imbench.datasets.dataset import as_floats, kind_of
 from imbench.datasets.limits import MAX_CATEGORIES
 
+# A category's class rates are shrunk towards the overall rates as if by this many more rows.
+# scikit-learn's "auto" does not shrink a category whose rows all have one class, even a single row.
+_PRIOR_ROWS = 10.0
+
 
 def make_encoder(
     X: pd.DataFrame,
@@ -32,7 +36,8 @@ def make_encoder(
         Only the names and types of its columns are read, so it may have no rows.
     many_categories : {"pool", "target"}
         With "target", a column that has more than `MAX_CATEGORIES` categories when the transformer
-        is fitted is also target-encoded. Then call ``fit_transform(X, y)``, which cross-fits.
+        is fitted is target-encoded instead, and comes last. Then call ``fit_transform(X, y)``,
+        which cross-fits.
     random_state : int, optional
         Seeds the folds of that cross-fitting.
 
@@ -52,27 +57,38 @@ def make_encoder(
     one_hot = OneHotEncoder(
         handle_unknown="infrequent_if_exist", max_categories=MAX_CATEGORIES, sparse_output=False
     )
-    parts = [
-        ("ordered", impute, ordered),
-        ("text", make_pipeline(FunctionTransformer(to_objects), one_hot), text),
-    ]
-    if many_categories == "target":
-        rates = make_pipeline(FunctionTransformer(to_objects), _target_encoder(random_state))
-        return ColumnTransformer([*parts, ("many", rates, columns_with_many_categories)])
-    return ColumnTransformer(parts)
+    categories = make_pipeline(FunctionTransformer(to_objects), one_hot)
+    if many_categories == "pool":
+        return ColumnTransformer([("ordered", impute, ordered), ("text", categories, text)])
+    rates = make_pipeline(FunctionTransformer(to_objects), _target_encoder(random_state))
+    return ColumnTransformer(
+        [
+            ("ordered", impute, ordered),
+            ("text", categories, columns_with_few_categories),
+            ("many", rates, columns_with_many_categories),
+        ]
+    )
+
+
+def columns_with_few_categories(X: pd.DataFrame) -> list[str]:
+    """The text columns that have at most `MAX_CATEGORIES` values, counting missing as one."""
+    text = [name for name, dtype in X.dtypes.items() if kind_of(dtype) == "text"]
+    return [name for name in text if X[name].nunique(dropna=False) <= MAX_CATEGORIES]
 
 
 def columns_with_many_categories(X: pd.DataFrame) -> list[str]:
-    """The text columns that have more than `MAX_CATEGORIES` values, counting missing as one."""
-    text = [name for name, dtype in X.dtypes.items() if kind_of(dtype) == "text"]
-    return [name for name in text if X[name].nunique(dropna=False) > MAX_CATEGORIES]
+    """The other text columns."""
+    few = set(columns_with_few_categories(X))
+    return [
+        name for name, dtype in X.dtypes.items() if kind_of(dtype) == "text" and name not in few
+    ]
 
 
 def _target_encoder(random_state: int | None) -> TargetEncoder:
     if TargetEncoder().shuffle is True:  # before scikit-learn 1.9, `cv` took no splitter
-        return TargetEncoder(random_state=random_state)
+        return TargetEncoder(smooth=_PRIOR_ROWS, random_state=random_state)
     # Stratified folds would warn about a class of fewer than five rows.
-    return TargetEncoder(cv=KFold(5, shuffle=True, random_state=random_state))
+    return TargetEncoder(smooth=_PRIOR_ROWS, cv=KFold(5, shuffle=True, random_state=random_state))
 
 
 def to_floats(X: pd.DataFrame) -> np.ndarray:

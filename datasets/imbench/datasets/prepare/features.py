@@ -13,6 +13,7 @@ from imbench.datasets.errors import DataError
 from imbench.datasets.io.columns import spell
 from imbench.datasets.io.files import read_table, tidy_frame
 from imbench.datasets.io.grid import check_size
+from imbench.datasets.io.missing import DASHES, dashes_as_missing
 from imbench.datasets.prepare.choices import find_column, fold
 from imbench.datasets.spelling import listing
 
@@ -53,8 +54,7 @@ def read_features(
         table = tidy(source, text)
     X = canonical(conform(table, model, "new rows"), categorical=text)
     for name in text:
-        if not isinstance(model[name].dtype, pd.CategoricalDtype):
-            X[name] = _plain_text(X[name], model[name])
+        X[name] = _as_text_like(X[name], model[name])
     return X
 
 
@@ -120,6 +120,15 @@ def tidy(X: Any, text: Collection[str] = ()) -> pd.DataFrame:
     if frame.empty:
         raise DataError("the table has no rows or no columns; check where it came from")
     return tidy_frame(frame, text=text)
+
+
+def without_dashes(X: pd.DataFrame) -> pd.DataFrame:
+    """Take dashes for missing values, except in columns whose categories are declared."""
+    X = X.copy(deep=False)
+    for name in text_columns(X):
+        if not isinstance(X[name].dtype, pd.CategoricalDtype):
+            X[name] = dashes_as_missing(X[name])
+    return X
 
 
 def canonical(X: pd.DataFrame, *, categorical: Collection[str] = ()) -> pd.DataFrame:
@@ -248,7 +257,14 @@ def _loose_key(value: str) -> str:
     return fold(value)
 
 
-def _plain_text(categories: pd.Series, model: pd.Series) -> pd.Series:
-    """A text column for a model that lists no categories, and so ignores case."""
-    text = categories.astype("str")
-    return text if len(model) else text.str.lower()
+def _as_text_like(categories: pd.Series, model: pd.Series) -> pd.Series:
+    """New text in the model's type. A dash is a missing value unless the model knows it."""
+    known = _known_values(model)
+    if known:
+        categories = categories.mask(categories.isin(DASHES) & ~categories.isin(known))
+    else:
+        categories = as_categories(dashes_as_missing(categories.astype("str")))
+    if isinstance(model.dtype, pd.CategoricalDtype):
+        return categories
+    # Without a list of spellings, only one letter case lets training and new rows agree.
+    return categories.astype("str") if known else categories.astype("str").str.lower()

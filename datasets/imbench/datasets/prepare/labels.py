@@ -2,6 +2,7 @@
 
 import operator
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,7 +34,7 @@ _FEW_LABELS = 10
 
 @dataclass(frozen=True)
 class Classes:
-    """Each row's class (-1 for a row to leave out), the classes' labels, and notes on the choice."""
+    """Each row's class (-1 for a row to leave out), the classes' labels, and notes on them."""
 
     y: np.ndarray
     labels: tuple[Any, ...]
@@ -52,9 +53,12 @@ class _Labels:
     def counts(self, rows: slice = slice(None)) -> np.ndarray:
         return np.bincount(self.codes[rows] + 1, minlength=len(self.names) + 1)[1:]
 
-    def summary(self) -> str:
+    def sizes(self, places: Iterable[int]) -> str:
         counts = self.counts()
-        return listing(f"{self.names[i]} ({counts[i]:,})" for i in np.argsort(-counts, stable=True))
+        return listing(f"{printable(self.names[i])} ({counts[i]:,})" for i in places)
+
+    def summary(self) -> str:
+        return self.sizes(np.argsort(-self.counts(), kind="stable"))
 
     def find(self, wanted: object) -> int | None:
         text = spell(pd.Series([wanted])).iloc[0]
@@ -136,13 +140,18 @@ def make_classes(
     return Classes(labels.codes, tuple(labels.values), [note, *notes])
 
 
+def printable(label: object) -> str:
+    """A label for a message, with any control character escaped."""
+    return str(label) if str(label).isprintable() else repr(str(label))
+
+
 def _distinct(column: pd.Series, as_given: pd.Series) -> _Labels:
     codes, distinct = pd.factorize(column)
     names = spell(pd.Series(np.asarray(distinct)).infer_objects()).tolist()
     spellings, spelt = pd.factorize(as_given)
     # Of the spellings that cleaning has joined, the most common stands for all.
     pairs, counts = np.unique((codes * len(spelt) + spellings)[codes >= 0], return_counts=True)
-    usual = dict(divmod(pair, len(spelt)) for pair in pairs[counts.argsort(stable=True)].tolist())
+    usual = dict(divmod(pair, len(spelt)) for pair in pairs[counts.argsort(kind="stable")].tolist())
     values = [_plain(value) for value in spelt.tolist()]
     if (codes < 0).any() and all(isinstance(v, float) and v.is_integer() for v in values):
         values = [int(value) for value in values]  # only the missing labels made them floats
@@ -168,8 +177,7 @@ def _regroup(labels: _Labels, choices: Choices, notes: list[str]) -> _Labels:
     becomes: dict[int, tuple[str, Any] | None] = {}
     if dropped := [labels.require(label) for label in as_list(choices.drop_classes)]:
         becomes = dict.fromkeys(dropped)
-        sizes = listing(f"{labels.names[i]} ({labels.counts()[i]:,} rows)" for i in becomes)
-        notes.append(f"Classes left out on request: {sizes}.")
+        notes.append(f"Classes left out on request: {labels.sizes(becomes)}.")
     for new, old in (choices.merge_classes or {}).items():
         is_known = str(new) in labels.names
         value = labels.values[labels.names.index(str(new))] if is_known else new
@@ -177,7 +185,7 @@ def _regroup(labels: _Labels, choices: Choices, notes: list[str]) -> _Labels:
         if twice := [labels.names[place] for place in places if place in becomes]:
             raise DataError(f"the label {twice[0]!r} is dropped or merged twice; name it once")
         becomes |= dict.fromkeys(places, (str(new), value))
-        notes.append(f"Classes merged into {new!r}: {listing(labels.names[i] for i in places)}.")
+        notes.append(f"Classes merged into {new!r}: {labels.sizes(places)}.")
     own = zip(labels.names, labels.values, strict=True)
     outcomes = [becomes.get(place, label) for place, label in enumerate(own)]
     kept = dict(outcome for outcome in outcomes if outcome)
@@ -220,9 +228,9 @@ def _check_are_classes(labels: _Labels, are_numbers: bool, hint: str) -> None:
         cut = "0" if is_count else median
         raise DataError(
             f"{problem}. That looks like a {'count' if is_count else 'quantity'}. To take every "
-            f"value above {cut} as positive, pass positive=\">{cut}\" (--positive '>{cut}'). If the "
-            f"numbers are classes, pass categorical=[{labels.column!r}], or use drop_classes or "
-            f"merge_classes on the rare ones. Or name another target (--target){hint}"
+            f"value above {cut} as positive, pass positive=\">{cut}\" (--positive '>{cut}'). "
+            f"If the numbers are classes, pass categorical=[{labels.column!r}], or use "
+            f"drop_classes or merge_classes. Or name another target (--target){hint}"
         )
 
 

@@ -14,7 +14,13 @@ from imbench.datasets.io.grid import check_size
 from imbench.datasets.limits import MAX_CATEGORIES
 from imbench.datasets.prepare import grouping
 from imbench.datasets.prepare.choices import Choices, find_column, find_columns
-from imbench.datasets.prepare.features import as_categories, canonical, text_columns, tidy
+from imbench.datasets.prepare.features import (
+    as_categories,
+    canonical,
+    text_columns,
+    tidy,
+    without_dashes,
+)
 from imbench.datasets.prepare.labels import guess_target, make_classes
 from imbench.datasets.prepare.leaks import number_columns
 from imbench.datasets.prepare.roles import as_times, other_clocks
@@ -35,6 +41,7 @@ class _Source:
     members: pd.Series | None = None
     time: pd.Series | None = None
     folds: tuple[Rows, ...] | None = None
+    row_labels: Sequence[str] = ()
     hint: str = ""
 
     @property
@@ -144,9 +151,12 @@ def from_arrays(
     origin = _origin(features)
     if origin == "headerless" and not text_columns(features):
         origin = "array"
+    row_labels = features.attrs.get("row_labels", ())
     features.attrs = {}
     as_given = _one_per_row(y, "y", len(features))
-    source = _Source(features, _cleaned(as_given, notes), as_given, notes, origin)
+    source = _Source(
+        features, _cleaned(as_given, notes), as_given, notes, origin, row_labels=row_labels
+    )
     group = groups if np.isscalar(groups) else None
     if groups is not None and group is None:
         source = replace(source, members=_one_per_row(groups, "groups", len(features)))
@@ -228,10 +238,8 @@ def _split_off_labels(
     table: pd.DataFrame, given: Any, choices: Choices, folds: tuple[Rows, ...] | None = None
 ) -> _Source:
     """Find the target of a cleaned table. `given` is the table before cleaning."""
-    attrs = getattr(given, "attrs", {}) | table.attrs
-    notes = list(
-        dict.fromkeys([*getattr(given, "attrs", {}).get("notes", ()), *attrs.get("notes", ())])
-    )
+    attrs = table.attrs
+    notes = list(attrs.get("notes", ()))
     origin = _origin(table)
     table = table.copy(deep=False)
     table.attrs = {}  # pandas would copy them into every column that is taken out
@@ -242,6 +250,7 @@ def _split_off_labels(
             "least one feature are needed, so check the delimiter and the header"
         )
     source = _Source(table, pd.Series(), notes=notes, origin=origin, folds=folds)
+    source = replace(source, row_labels=attrs.get("row_labels", ()))
     training = free.iloc[: source.n_train]
     named = attrs.get("target") if choices.target is None else choices.target
     target = guess_target(training) if named is None else find_column(named, table.columns)
@@ -298,7 +307,8 @@ def _prepare(source: _Source, choices: Choices) -> Dataset:
         is_used &= _has_time(time, classes.y, notes)
     rows = slice(None) if is_used.all() else np.flatnonzero(is_used)
     y, time = classes.y[rows], None if time is None else time[rows]
-    X = canonical(source.X.iloc[rows], categorical=categorical).reset_index(drop=True)
+    X = without_dashes(source.X.iloc[rows])
+    X = canonical(X, categorical=categorical).reset_index(drop=True)
     if time is not None and (clocks := [n for n in other_clocks(X, time) if n not in keep]):
         notes.append(f"Columns left out as they rise with the time: {listing(clocks)}.")
         X = X.drop(columns=clocks)
@@ -308,6 +318,7 @@ def _prepare(source: _Source, choices: Choices) -> Dataset:
         origin=source.origin,
         keep=set(keep),
         categorical=categorical,
+        row_labels=source.row_labels,
         keep_constants=source.origin == "array" or source.folds is not None,
     )
     notes += screened.notes

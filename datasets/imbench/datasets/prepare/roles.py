@@ -11,15 +11,18 @@ from imbench.datasets.io.columns import is_named_as_id
 from imbench.datasets.limits import MAX_CATEGORIES
 from imbench.datasets.prepare.features import tidy
 
+_BIRTH_WORDS = {
+    *("birth", "birthday", "birthdate", "dateofbirth", "born", "dob", "bday", "geburtsdatum"),
+    *("naissance", "nacimiento", "nascimento", "geboortedatum", "nascita"),
+}
 # Words in the name of a date that describes a person or a thing, and not the row's own event.
 _ATTRIBUTE_WORDS = {
-    *("birth", "birthday", "birthdate", "dateofbirth", "born", "dob", "bday", "geburtsdatum"),
-    *("naissance", "nacimiento", "nascimento", "expiry", "expiration", "expires", "due"),
-    *("built", "founded", "manufactured", "since", "last", "previous", "prev", "first", "earliest"),
-    *("death", "hire", "hired"),
+    *("expiry", "expiration", "expires", "due", "built", "founded", "manufactured", "since"),
+    *("last", "previous", "prev", "first", "earliest", "death", "hire", "hired"),
 }
 _STAMP_WORDS = {"timestamp", "datetime", "date", "epoch", "unix", "unixtime", "ts", "dt", "at"}
 _STEP_WORDS = {"time", "step", "timestep", "tick", "t", "period", "day", "week", "month", "year"}
+_UNIT_WORDS = {"index", "idx", "id", "no", "number", "s", "sec", "seconds", "ms", "stamp"}
 _EVENT_WORDS = {"event", "transaction", "trans", "order", "created", "recorded", "timestamp"}
 _CODE_WORDS = {"code", "zip", "zipcode", "postcode", "postal", "plz", "mcc", "sku", "cd"}
 _CATEGORY_WORDS = {
@@ -35,6 +38,7 @@ _QUANTITY_WORDS = {
 }
 # A column of times needs enough of them for training on the earlier and testing on the later.
 _FEWEST_TIMES = 10
+_MOST_UNDATED = 0.05
 _SAMPLE_ROWS = 20_000
 
 
@@ -43,7 +47,7 @@ def find_time_column(table: pd.DataFrame) -> str | None:
 
     That is a column of dates, unless it describes a person or thing as a date of birth does, or a
     column of numbers that is named as a time and holds Unix times, dates such as 20240131, or
-    steps that never go back.
+    a count of steps.
 
     Parameters
     ----------
@@ -61,10 +65,10 @@ def find_time_column(table: pd.DataFrame) -> str | None:
     for name, dtype in table.dtypes.items():
         words = _words(name)
         is_named = bool(words & (_STAMP_WORDS | _STEP_WORDS))
-        if words & _ATTRIBUTE_WORDS or "出生" in name or not (is_named or kind_of(dtype) == "date"):
+        if words & _BIRTH_WORDS or "出生" in name or not (is_named or kind_of(dtype) == "date"):
             continue
         times = _recognised_times(table[name], words)
-        if times is None or np.isnan(times).mean() > 0.02:
+        if times is None or np.isnan(times).mean() > _MOST_UNDATED:
             continue
         if len(np.unique(times[~np.isnan(times)])) >= _FEWEST_TIMES:
             ranks[name] = (_is_sorted(times), bool(words & _EVENT_WORDS), kind_of(dtype) == "date")
@@ -150,18 +154,32 @@ def _recognised_times(column: pd.Series, words: set[str]) -> np.ndarray | None:
     known = times[~np.isnan(times)]
     if len(known) < _FEWEST_TIMES:
         return None
-    if kind_of(column.dtype) != "number":
-        # Unsorted dates that spread over a lifetime are likely dates of birth under another name.
-        is_lifetime = np.ptp(np.percentile(known, [5, 95])) > 30 * 365
-        is_event = bool(words & _EVENT_WORDS) or words <= _STAMP_WORDS
-        return times if _is_sorted(times) or is_event or not is_lifetime else None
-    low, high = known.min(), known.max()
+    is_clock = _is_clock if kind_of(column.dtype) == "number" else _is_event_date
+    return times if is_clock(known, words) else None
+
+
+def _is_event_date(days: np.ndarray, words: set[str]) -> bool:
+    if _is_sorted(days):
+        return True
+    # Dates that spread over a lifetime are likely dates of birth under another name.
+    is_lifetime = np.ptp(np.percentile(days, [5, 95])) > 30 * 365
+    is_event = bool(words & _EVENT_WORDS) or words <= _STAMP_WORDS
+    return not words & _ATTRIBUTE_WORDS and (is_event or not is_lifetime)
+
+
+def _is_clock(numbers: np.ndarray, words: set[str]) -> bool:
+    """Whether numbers that are named as a time are points in time, and not durations."""
+    low, middle, high = np.percentile(numbers, [0, 50, 100])
     is_unix = any(3e8 * unit < low and high < 4e9 * unit for unit in (1, 1e3, 1e6, 1e9))
     is_packed_date = any(1900 * unit < low and high < 2100 * unit for unit in (1e2, 1e4, 1e10))
-    is_stamp = (
-        is_unix or is_packed_date or bool(words & {"timestamp", "timestep"}) or words == {"step"}
-    )
-    return times if is_stamp or _is_sorted(times) else None
+    if is_unix or is_packed_date or words & {"timestamp", "timestep"} or words == {"step"}:
+        return _is_sorted(numbers) or not words & _ATTRIBUTE_WORDS
+    if not words <= _STAMP_WORDS | _STEP_WORDS | _EVENT_WORDS | _UNIT_WORDS:
+        return False
+    # A counter starts near zero and fills its range evenly, whereas durations have a long tail.
+    is_even = 0 <= low < 0.02 * high and 0.4 * high < middle < 0.6 * high
+    is_counter = is_even and bool(words & {"time", "step"}) and len(np.unique(numbers)) > 100
+    return is_counter or _is_sorted(numbers)
 
 
 def _is_sorted(times: np.ndarray) -> bool:
@@ -170,7 +188,7 @@ def _is_sorted(times: np.ndarray) -> bool:
 
 
 def _are_long_and_not_round(values: np.ndarray, counts: np.ndarray) -> bool:
-    commonest = values[np.argsort(-counts, stable=True)[:20]]
+    commonest = values[np.argsort(-counts, kind="stable")[:20]]
     # Prices and limits end in 0, 5 or 9; three in ten codes do so by chance.
     is_round = np.isin(commonest % 10, (0, 5, 9)).mean() > 0.65
     # Sizes in bytes and rescaled levels lie on an even grid.

@@ -26,7 +26,7 @@ _SAMPLE_ROWS = 200
 class Screened:
     """The columns that remain, the identifiers that went, and notes on what was found.
 
-    `recurring` is the finest identifier whose values recur, such as a patient's over several visits.
+    `recurring` is the finest identifier whose values recur, as a patient's do over several visits.
     """
 
     X: pd.DataFrame
@@ -42,6 +42,7 @@ def screen(
     origin: Origin,
     keep: Collection[str],
     categorical: Collection[str],
+    row_labels: Collection[str],
     keep_constants: bool,
 ) -> Screened:
     """Leave out constants, identifiers and restated labels, and point out suspect columns.
@@ -58,6 +59,8 @@ def screen(
         Columns that stay, whatever is found.
     categorical : collection of str
         Columns that the user calls categories, and so are no identifiers.
+    row_labels : collection of str
+        Columns that the reader recognised as R's or pandas' row labels.
     keep_constants : bool
         Whether constant columns stay, so that a model gets exactly the columns that were given.
 
@@ -70,7 +73,11 @@ def screen(
     constant = _constants(X)
     # A lone column always differs from row to row once duplicates are set aside.
     rows = distinct_rows if X.shape[1] > 2 else np.arange(len(X))
-    identifying = _identifiers(X, rows, origin, exempt={*constant, *keep, *categorical})
+    labelling = [
+        name for name in X.columns if name in row_labels and name not in {*keep, *constant}
+    ]
+    exempt = {*constant, *keep, *categorical, *labelling}
+    identifying = labelling + _identifiers(X, rows, origin, exempt)
     training = X.iloc[: len(y)].drop(columns=[*constant, *identifying])
     giveaways = leaks.giveaways(training, y)
     restating = [n for n in giveaways if n not in keep and leaks.restates_label(training[n], y)]
