@@ -4,6 +4,7 @@ from .baselines.kmeans_smote import SearchingKMeansSMOTE as SearchingKMeansSMOTE
 from .baselines.somo import SOMO as SOMO
 from .baselines.symprod import SyMProD as SyMProD
 from .baselines.variants import SmoteVariant as SmoteVariant
+from .blend.classifier import BlendClassifier as BlendClassifier
 from .c45.classifier import C45Classifier as C45Classifier
 from .controls import ClassWeighted as ClassWeighted
 from .controls import TunedThreshold as TunedThreshold

@@ -22,8 +22,8 @@ from sklearn.utils.validation import (
 
 from imbench.methods.decisions import DecisionRule, LabelMetric, tune_rule, usual_threshold
 from imbench.methods.folds import Folds, fewest_groups, stratified_folds
-from imbench.methods.labels import encode_labels
 from imbench.methods.notices import AdjustedWarning, FallbackWarning, NotApplicableError
+from imbench.methods.two_classes import count_classes, refuse_multilabel
 
 # With fewer, some fold would train on a single row of the class.
 FEWEST_TO_TUNE = 3
@@ -130,6 +130,7 @@ class ClassWeighted(_Wrapper):
         NotApplicableError
             If the classifier takes no weights.
         """
+        refuse_multilabel(y)
         estimator, fit_params = with_balanced_weights(self.estimator, y)
         estimator.fit(X, y, **fit_params)
         self.estimator_ = estimator
@@ -241,9 +242,10 @@ class TunedThreshold(_Wrapper):
             If the classifier gives no scores.
         """
         self.check_params()
+        refuse_multilabel(y)
         labels = validate_data(self, y=y, reset=False)
         check_consistent_length(X, labels, groups)
-        classes, _ = encode_labels(labels)
+        classes, _ = count_classes(labels)
         method = self.response_method_ = response_method(self.estimator)
         folds = validation_folds(labels, groups, self.cv, self.random_state)
         self.rule_ = None

@@ -7,9 +7,13 @@ from numpy.typing import ArrayLike
 from sklearn.model_selection import PredefinedSplit, StratifiedKFold
 from sklearn.utils import check_random_state
 
-from imbench.methods.labels import rarest_first
-
 Folds = list[tuple[np.ndarray, np.ndarray]]
+
+
+def rarest_first(y: np.ndarray) -> np.ndarray:
+    """The labels from the rarest to the commonest. Of equal counts, the last label is the rarer."""
+    labels, counts = np.unique(y, return_counts=True)
+    return labels[::-1][np.argsort(counts[::-1], kind="stable")]
 
 
 def fewest_groups(y: np.ndarray, groups: ArrayLike | None) -> int:

@@ -1,0 +1,4 @@
+blend:
+  label: Blend
+  estimator: {_target_: imbench.methods.BlendClassifier}
+  standalone: true

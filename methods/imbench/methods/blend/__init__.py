@@ -1,0 +1,1 @@
+"""A calibrated blend of a few different models."""
