@@ -38,8 +38,6 @@ NAMES = [
     if inspect.isclass(member := getattr(methods, name)) and issubclass(member, BaseEstimator)
 ]
 
-MULTILABEL_CHECK = "check_classifier_on_multilabel_or_multioutput_targets"
-IN_OTHER_WORDS = "refused, but in scikit-learn's words and not imbalanced-learn's"
 # Check -> reason, by estimator or kind. An exemption that is no longer needed fails the test.
 EXEMPTIONS = {
     "sampler": {
@@ -50,9 +48,7 @@ EXEMPTIONS = {
     },
     "TunedThreshold": {
         "check_classifiers_train": "it expects predict to cut the scores at the usual threshold",
-        MULTILABEL_CHECK: IN_OTHER_WORDS,
     },
-    "ClassWeighted": {MULTILABEL_CHECK: IN_OTHER_WORDS},
 }
 
 

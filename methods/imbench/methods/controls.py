@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import Pipeline
-from sklearn.utils import check_scalar, get_tags
+from sklearn.utils import check_array, check_scalar, get_tags
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import (
@@ -243,7 +243,7 @@ class TunedThreshold(_Wrapper):
         """
         self.check_params()
         refuse_multilabel(y)
-        labels = validate_data(self, y=y, reset=False)
+        labels = check_array(validate_data(self, y=y, reset=False), ensure_2d=False, dtype=None)
         check_consistent_length(X, labels, groups)
         classes, _ = count_classes(labels)
         method = self.response_method_ = response_method(self.estimator)
