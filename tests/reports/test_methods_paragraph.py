@@ -45,10 +45,10 @@ def test_a_plain_run_claims_nothing_more():
             "5 train-test splits made by KFold(n_splits=5).",
         ),
         ({"protocol": {"split": {"test_size": 0.125}}}, "12.5% of the rows for testing"),
-        ({"protocol": {"many_categories": "target"}}, "were target-encoded"),
+        ({"protocol": {"many_categories": "target"}}, "or target-encoded"),
         ({"protocol": {"many_categories": "pool"}}, "pooled"),
         ({"entry": {"label_noise": 0.1}}, "training rows only, 10% of the labels"),
-        ({"facts": {"classes": {"x": 1, "y": 2, "z": 3}}}, "more than two classes (A), G-mean"),
+        ({"facts": {"classes": {"x": 1, "y": 2, "z": 3}}}, "more than two classes (on A), G-mean"),
         ({"outputs": {"x": {"kind": "statistics", "test": "nemenyi"}}}, "and by the Iman-Dav"),
     ],
 )

@@ -130,7 +130,11 @@ def check_outputs(config: Config) -> None:
     ResultError
         If one has an unknown kind, key, metric, part or exhibit, or a value of the wrong type.
     """
-    stored = {"part": config.parts, "exhibit": config.exhibits, "output": config.outputs}
+    stored: dict[str, Iterable[str]] = {
+        "part": config.parts,
+        "exhibit": config.exhibits,
+        "output": config.outputs,
+    }
     for what, names in stored.items():
         for name in names:
             check_name(what, name)

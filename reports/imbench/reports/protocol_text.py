@@ -12,7 +12,10 @@ from imbench.results.manifest import DataFacts, Origin
 
 SCALERS = {"MinMaxScaler": "scaled to [0, 1]", "StandardScaler": "standardised"}
 KEPT_TOGETHER = {"groups": "Rows of one group", "duplicates": "Identical rows"}
-MANY_CATEGORIES = {"target": "target-encoded", "pool": "had their rare categories pooled first"}
+MANY_CATEGORIES = {
+    "target": "or target-encoded if they had many categories",
+    "pool": "with the rare categories pooled if they had many",
+}
 
 
 def grid_sentences(run: Run) -> Iterator[str]:
@@ -27,8 +30,8 @@ def grid_sentences(run: Run) -> Iterator[str]:
         yield from _unpaired_sentences(run.across("method"))
     if multiclass := run.multiclass_datasets:
         yield (
-            f"{_on(run, multiclass, 'With more than two classes', 'With more than two classes (%s)')}"
-            ", G-mean is the geometric mean of all recalls, AUC is averaged over the pairs of "
+            f"With more than two classes{_which(run, multiclass)}, "
+            "G-mean is the geometric mean of all recalls, AUC is averaged over the pairs of "
             "classes, and F1, precision, recall and average precision are macro averages."
         )
 
@@ -48,11 +51,10 @@ def _unpaired_sentences(run: Run) -> Iterator[str]:
         yield f"We left out {listing(skipped, 6)}."
 
 
-def _on(run: Run, datasets: list[str], everywhere: str, somewhere: str) -> str:
-    """One wording if something holds for all data sets, and another with their labels for %s."""
-    if len(datasets) == len(run.datasets):
-        return everywhere
-    return somewhere % listing((run.label("dataset", name) for name in datasets), 6)
+def _which(run: Run, datasets: list[str]) -> str:
+    """The labels of some data sets in brackets, or nothing if they are all of the run's."""
+    labels = listing((run.label("dataset", name) for name in datasets), 6)
+    return f" (on {labels})" if len(datasets) < len(run.datasets) else ""
 
 
 def _per_dataset(run: Run, clauses: Mapping[str, str]) -> Iterator[str]:
@@ -62,14 +64,14 @@ def _per_dataset(run: Run, clauses: Mapping[str, str]) -> Iterator[str]:
         datasets[clause].append(name)
     for clause, names in datasets.items():
         if clause:
-            yield f"{clause}{_on(run, names, '', ' (on %s)')}."
+            yield f"{clause}{_which(run, names)}."
 
 
 def split_sentences(run: Run) -> Iterator[str]:
     split, seeds = run.config.protocol.split, run.config.seeds
     designs = {name: f"Scores come from {_design(split, f)}" for name, f in run.facts.items()}
     yield from _per_dataset(run, designs)
-    yield f"Each was run with {count(len(seeds), 'random seed')} ({listing(seeds, 10)})."
+    yield f"The experiment was run with {count(len(seeds), 'random seed')} ({listing(seeds, 10)})."
     yield from _per_dataset(run, {name: _grouping(run, name) for name in run.facts})
 
 
@@ -124,11 +126,9 @@ def training_sentences(run: Run) -> Iterator[str]:
     yield from _per_dataset(run, {n: _damage(e) for n, e in run.entries["dataset"].items()})
     scaler = _call(protocol.scaler, "a custom scaler") if protocol.scaler else ""
     scaling = SCALERS.get(scaler, f"transformed with {scaler}") if scaler else "not scaled"
-    many = MANY_CATEGORIES[protocol.many_categories]
     yield (
-        "Any missing values were imputed and any categorical columns one-hot encoded; those with "
-        f"many categories {'were ' * (protocol.many_categories == 'target')}{many}. "
-        f"Features were {scaling}."
+        "Any missing values were imputed, and any categorical columns were one-hot encoded, "
+        f"{MANY_CATEGORIES[protocol.many_categories]}. Features were {scaling}."
     )
     yield "Preprocessing and resampling were fitted on training rows alone."
     yield _tuning_sentence(run)

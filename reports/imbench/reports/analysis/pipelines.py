@@ -10,7 +10,7 @@ from imbench.results.manifest import Manifest
 
 
 class PipelineChoice(Model):
-    """One item of an output's ``pipelines``. The name of a swept entry stands for all its points."""
+    """One item of an output's ``pipelines``. A swept entry's name stands for all its points."""
 
     method: str
     classifier: str

@@ -76,10 +76,6 @@ class Ranking:
         ranks = dict(zip(self.names, self.mean_ranks, strict=True))
         return np.array([ranks.get(name, np.nan) for name in contenders])
 
-    @property
-    def by_contender(self) -> np.ndarray:
-        return self.ranks_of(self.run.contenders)
-
     @cached_property
     def own(self) -> list[int]:
         """The places in this ranking of the focus's entries, best first."""

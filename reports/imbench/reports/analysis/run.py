@@ -318,7 +318,8 @@ class Run:
 
     def _only_pipelines(self, choices: list[PipelineChoice], whole: bool) -> "Run":
         methods, classifiers = self.config.methods, self.config.classifiers
-        kept, absent = {}, []
+        kept: dict[str, PipelineEntry] = {}
+        absent = []
         for choice in choices:
             matches = {
                 name: entry

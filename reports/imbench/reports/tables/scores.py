@@ -85,7 +85,7 @@ def _score_table(run: Run, metric: str, suffix: str) -> Table:
     mean_ranks = np.full(len(run.contenders), np.nan)
     if compared:
         ranking = Ranking(run, metric)
-        mean_ranks = ranking.by_contender
+        mean_ranks = ranking.ranks_of(run.contenders)
         ranked = [
             Cell(number(rank, 2), rank == ranking.mean_ranks[0], run.marks(slice(None), j))
             for j, rank in enumerate(mean_ranks.tolist())
