@@ -96,7 +96,43 @@ def snn_dpc_of_folds() -> Comparison:
 
 def snn_dpc_of_million() -> Comparison:
     rows = _imbalanced(1_000_000, minority=0.02)
-    return _oversampling("SNNDPCOF, 1,000,000 x 10, 2% minority", [rows], 1, 15, 3)
+    return _oversampling("SNNDPCOF, 1,000,000 x 10, 2% minority", [rows], 2, 8, 3)
+
+
+def density_peaks_threads() -> list[Comparison]:
+    comparisons = []
+    for make, n_rows in ((SNNDPCOF, 200_000), (DPEC, 50_000)):
+        X, y = _imbalanced(n_rows)
+        make().fit(*_imbalanced(3_000))
+        peer_seconds, (expected, _) = timed(partial(make(random_state=0).fit_resample, X, y))
+        seconds, (rows, _) = timed(partial(make(random_state=0, n_jobs=2).fit_resample, X, y))
+        work, same = f"{make.__name__}, {n_rows:,} x 10, 2 threads", np.array_equal(rows, expected)
+        comparisons.append(
+            Comparison(work, seconds, "1 thread", peer_seconds, check="same rows", agrees=same)
+        )
+    return comparisons
+
+
+def snn_dpc_of_seven_classes() -> Comparison:
+    shares = [0.5, 0.25, 0.12, 0.07, 0.04, 0.015]
+    X, y = make_classification(
+        100_000, 10, n_informative=8, n_classes=7, weights=shares, flip_y=0, random_state=7
+    )
+    ours = SNNDPCOF(random_state=0).fit(*_imbalanced(500))
+    seconds, _ = timed(lambda: ours.fit_resample(X, y))
+    peer_seconds, _ = timed(lambda: SMOTE(random_state=0).fit_resample(X, y))
+    sizes = [
+        len(run.minority_indices_) - len(run.isolated_indices_) + len(run.made_)
+        for run in ours.samplers_.values()
+    ]
+    return Comparison(
+        "SNNDPCOF, 100,000 x 10, 7 classes",
+        seconds,
+        "SMOTE",
+        peer_seconds,
+        check="equal classes before the filter",
+        agrees=sizes == [np.bincount(y).max()] * 6,
+    )
 
 
 def dpec_abalone() -> Comparison:
@@ -154,6 +190,8 @@ CASES = [
     snn_dpc_million,
     snn_dpc_of_folds,
     snn_dpc_of_million,
+    snn_dpc_of_seven_classes,
+    density_peaks_threads,
     dpec_abalone,
     dpec_large,
     density_peaks_wide,

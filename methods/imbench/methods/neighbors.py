@@ -43,9 +43,19 @@ class _Queries(NamedTuple):
 
 
 class Tree:
-    """Euclidean searches over the rows of `X`. Of two rows at one distance, the first is nearer.
+    """Exact Euclidean searches over some rows. Of two at one distance, the first is nearer.
 
-    `order` lists the rows so that rows close in space are close in the list.
+    Parameters
+    ----------
+    X : ndarray of shape (n_samples, n_features)
+        Finite features.
+    n_threads : int, default=1
+        The threads of each search. They do not change its result.
+
+    Attributes
+    ----------
+    order : ndarray of shape (n_samples,)
+        The rows, listed so that rows close in space are close in the list.
     """
 
     def __init__(self, X: Floats, n_threads: int = 1) -> None:
@@ -64,24 +74,77 @@ class Tree:
             )
 
     def neighbours(self, k: int, rows: Indices | None = None) -> tuple[Floats, Indices]:
-        """Distances to and indices of the `k` nearest rows of each of `rows`, itself first."""
+        """Find the nearest rows of the tree's own rows. Each row is its own first neighbour.
+
+        Parameters
+        ----------
+        k : int
+            The number of neighbours.
+        rows : ndarray of shape (n_queries,), default=None
+            The positions of the rows to search from. None means all.
+
+        Returns
+        -------
+        distances, indices : ndarray of shape (n_queries, k)
+            The distances to the neighbours and their positions in ``X``, nearest first.
+        """
         if rows is None:
             return self._nearest(self.X, k, np.arange(len(self.X)), self.order)
         points = self.X[rows]
         return self._nearest(points, k, rows.astype(np.int64), self._visiting_order(points))
 
     def nearest(self, points: Floats, k: int) -> tuple[Floats, Indices]:
-        """Distances to and indices of the `k` rows nearest to each outside point."""
+        """Find the rows nearest to other points.
+
+        Parameters
+        ----------
+        points : ndarray of shape (n_queries, n_features)
+            The points to search from.
+        k : int
+            The number of neighbours.
+
+        Returns
+        -------
+        distances, indices : ndarray of shape (n_queries, k)
+            The distances to the neighbours and their positions in ``X``, nearest first.
+        """
         no_row = np.full(len(points), -1)
         return self._nearest(_plain(points), k, no_row, self._visiting_order(points))
 
     def nearest_others(self, k: int) -> tuple[Floats, Indices]:
-        """Each row's `k` nearest rows. Its copies count; the row itself does not."""
+        """Find each row's nearest other rows. Its copies count; the row itself does not.
+
+        Parameters
+        ----------
+        k : int
+            The number of neighbours.
+
+        Returns
+        -------
+        distances, indices : ndarray of shape (n_samples, k)
+            The distances to the neighbours and their positions in ``X``, nearest first.
+        """
         distances, indices = self.neighbours(k + 1)
         return distances[:, 1:], indices[:, 1:]
 
     def nearest_outranking(self, rows: Indices, rank: Indices, weights: Floats) -> Floats:
-        """For each i of `rows`, the least d_ij (w_i + w_j) over j of lower rank; inf if none."""
+        """Find the weighted distance from rows to the nearest row of lower rank.
+
+        Parameters
+        ----------
+        rows : ndarray of shape (n_queries,)
+            The positions of the rows to search from.
+        rank : ndarray of shape (n_samples,)
+            Distinct whole numbers.
+        weights : ndarray of shape (n_samples,)
+            Non-negative weights.
+
+        Returns
+        -------
+        ndarray of shape (n_queries,)
+            For each row i, the least d_ij (w_i + w_j) over j of lower rank; infinity if there is
+            none.
+        """
         queries = _Queries(self.X[rows], np.full(len(rows), -1), rank[rows], weights[rows])
         targets = _Rows(rank.astype(np.float64), weights)
         costs, _ = self._search(targets, queries, 1, np.arange(len(rows)))

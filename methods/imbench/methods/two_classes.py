@@ -74,7 +74,7 @@ def refuse_multilabel(y: Any) -> None:
     y : array-like
         The target as it was given to ``fit``.
     """
-    shape = getattr(y, "shape", ())
+    shape: tuple[int, ...] = getattr(y, "shape", ())
     if len(shape) == 2 and shape[1] > 1:
         raise ValueError("Multilabel and multioutput targets are not supported.")
 

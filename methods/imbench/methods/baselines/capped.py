@@ -19,9 +19,16 @@ class CappedSMOTE(AppendingOverSampler):
     ----------
     k_neighbors : int, default=5
         A new row lies between a minority row and one of this many nearest minority rows.
-    sampling_strategy : "auto", float or dict, default="auto"
-        Equal classes, the wanted ratio of minority to majority, or {minority label: rows}.
+    sampling_strategy : str, float, dict or callable, default="auto"
+        The classes to grow and their sizes, as in imbalanced-learn. "auto" grows every class to the
+        size of the largest. A float is the ratio of minority to majority, for two classes only.
     random_state : int, RandomState or None, default=None
+        Seeds every random choice. An integer gives the same rows on each call.
+
+    Attributes
+    ----------
+    sampling_strategy_ : dict
+        The number of rows that ``sampling_strategy`` asks to add, by label.
 
     References
     ----------
@@ -44,6 +51,7 @@ class CappedSMOTE(AppendingOverSampler):
         self.random_state = random_state
 
     def check_params(self) -> None:
+        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
         super().check_params()
         self._check_counts("k_neighbors")
 
@@ -66,9 +74,16 @@ class CappedBorderlineSMOTE(AppendingOverSampler):
         of the majority.
     kind : {"borderline-1", "borderline-2"}, default="borderline-1"
         Whether the other end is a minority row, or a row of either class.
-    sampling_strategy : "auto", float or dict, default="auto"
-        Equal classes, the wanted ratio of minority to majority, or {minority label: rows}.
+    sampling_strategy : str, float, dict or callable, default="auto"
+        The classes to grow and their sizes, as in imbalanced-learn. "auto" grows every class to the
+        size of the largest. A float is the ratio of minority to majority, for two classes only.
     random_state : int, RandomState or None, default=None
+        Seeds every random choice. An integer gives the same rows on each call.
+
+    Attributes
+    ----------
+    sampling_strategy_ : dict
+        The number of rows that ``sampling_strategy`` asks to add, by label.
 
     References
     ----------
@@ -99,6 +114,7 @@ class CappedBorderlineSMOTE(AppendingOverSampler):
         self.random_state = random_state
 
     def check_params(self) -> None:
+        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
         super().check_params()
         self._check_counts("k_neighbors", "m_neighbors")
         if self.kind not in ("borderline-1", "borderline-2"):
@@ -121,7 +137,26 @@ class CappedBorderlineSMOTE(AppendingOverSampler):
 def smote_rows(
     X: np.ndarray, is_minority: np.ndarray, count: int, k_neighbors: int, random_state: Any
 ) -> np.ndarray:
-    """The rows that SMOTE adds."""
+    """Make rows with imbalanced-learn's SMOTE.
+
+    Parameters
+    ----------
+    X : ndarray of shape (n_samples, n_features)
+        Finite features.
+    is_minority : ndarray of bool, shape (n_samples,)
+        The rows of the class to grow; at least two.
+    count : int
+        The number of rows to make.
+    k_neighbors : int
+        The neighbours of a row. It is lowered, with a warning, to what the class has.
+    random_state : int, RandomState or None
+        Seeds SMOTE.
+
+    Returns
+    -------
+    ndarray of shape (count, n_features)
+        The new rows.
+    """
     k_neighbors = cap_neighbors("k_neighbors", k_neighbors, int(is_minority.sum()) - 1)
     sampler = SMOTE(k_neighbors=k_neighbors, random_state=random_state)
     return _rows_made_by(sampler, X, is_minority, count)

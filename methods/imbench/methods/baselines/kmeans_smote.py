@@ -46,9 +46,11 @@ class SearchingKMeansSMOTE(AppendingOverSampler):
         count does, the first that keeps any cluster is used, with an ``AdjustedWarning``.
     k_neighbors : int, default=5
         SMOTE's neighbours within a cluster, or as many as the cluster has.
-    sampling_strategy : "auto", float or dict, default="auto"
-        Equal classes, the wanted ratio of minority to majority, or {minority label: rows}.
+    sampling_strategy : str, float, dict or callable, default="auto"
+        The classes to grow and their sizes, as in imbalanced-learn. "auto" grows every class to the
+        size of the largest. A float is the ratio of minority to majority, for two classes only.
     random_state : int, RandomState or None, default=None
+        Seeds every random choice. An integer gives the same rows on each call.
     imbalance_threshold : float, default=1.0
         A kept cluster has (majority rows + 1) / (minority rows + 1) below this. Infinity keeps
         every cluster with two minority rows.
@@ -66,6 +68,11 @@ class SearchingKMeansSMOTE(AppendingOverSampler):
         The cluster count used; None where SMOTE took over.
     labels_, kept_clusters_, quotas_ : ndarray
         Each row's cluster, the clusters kept, and the rows made in each of those.
+    samplers_ : dict
+        Only with more than two classes. It maps the label of each resampled class to a copy of
+        this sampler, which holds the attributes above for that class.
+    sampling_strategy_ : dict
+        The number of rows that ``sampling_strategy`` asks to add, by label.
 
     References
     ----------
@@ -99,6 +106,7 @@ class SearchingKMeansSMOTE(AppendingOverSampler):
         self.mini_batch = mini_batch
 
     def check_params(self) -> None:
+        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
         super().check_params()
         self._check_counts("k_neighbors")
         check_scalar(self.mini_batch, "mini_batch", (bool, np.bool_))

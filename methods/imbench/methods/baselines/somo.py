@@ -40,9 +40,11 @@ class SOMO(AppendingOverSampler):
         The share of new rows that is made inside nodes.
     k_neighbors : int, default=5
         SMOTE's neighbours within a node, or as many as the node has.
-    sampling_strategy : "auto", float or dict, default="auto"
-        Equal classes, the wanted ratio of minority to majority, or {minority label: rows}.
+    sampling_strategy : str, float, dict or callable, default="auto"
+        The classes to grow and their sizes, as in imbalanced-learn. "auto" grows every class to the
+        size of the largest. A float is the ratio of minority to majority, for two classes only.
     random_state : int, RandomState or None, default=None
+        Seeds every random choice. An integer gives the same rows on each call.
 
     Attributes
     ----------
@@ -52,6 +54,11 @@ class SOMO(AppendingOverSampler):
         Adjacent kept nodes, as positions in ``kept_nodes_``.
     inside_quotas_, between_quotas_ : ndarray
         The rows made in each kept node, and between each pair.
+    samplers_ : dict
+        Only with more than two classes. It maps the label of each resampled class to a copy of
+        this sampler, which holds the attributes above for that class.
+    sampling_strategy_ : dict
+        The number of rows that ``sampling_strategy`` asks to add, by label.
 
     References
     ----------
@@ -84,6 +91,7 @@ class SOMO(AppendingOverSampler):
         self.random_state = random_state
 
     def check_params(self) -> None:
+        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
         super().check_params()
         self._check_counts("n_steps", "k_neighbors")
         if self.map_side is not None:

@@ -31,9 +31,11 @@ class SyMProD(AppendingOverSampler):
     outlier_z : float, default=3.0
         Rows further than this many standard deviations from their class mean in any feature
         take no part in making rows. They stay in the output.
-    sampling_strategy : "auto", float or dict, default="auto"
-        Equal classes, the wanted ratio of minority to majority, or {minority label: rows}.
+    sampling_strategy : str, float, dict or callable, default="auto"
+        The classes to grow and their sizes, as in imbalanced-learn. "auto" grows every class to the
+        size of the largest. A float is the ratio of minority to majority, for two classes only.
     random_state : int, RandomState or None, default=None
+        Seeds every random choice. An integer gives the same rows on each call.
 
     Attributes
     ----------
@@ -41,6 +43,11 @@ class SyMProD(AppendingOverSampler):
         The cut-off used.
     source_indices_, source_probabilities_ : ndarray
         The positions of the kept minority rows, and each one's chance of being a source.
+    samplers_ : dict
+        Only with more than two classes. It maps the label of each resampled class to a copy of
+        this sampler, which holds the attributes above for that class.
+    sampling_strategy_ : dict
+        The number of rows that ``sampling_strategy`` asks to add, by label.
 
     References
     ----------
@@ -71,6 +78,7 @@ class SyMProD(AppendingOverSampler):
         self.random_state = random_state
 
     def check_params(self) -> None:
+        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
         super().check_params()
         self._check_counts("k_neighbors", "m_neighbors")
         check_scalar(self.cutoff, "cutoff", Real, min_val=0)

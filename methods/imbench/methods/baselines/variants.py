@@ -46,6 +46,11 @@ class SmoteVariant(OverSampler):
         ``proportion``, so a sampler without that parameter takes only "auto". A ``proportion`` in
         ``params`` is the share of those new rows that is made.
 
+    Attributes
+    ----------
+    sampling_strategy_ : dict
+        The number of rows that ``sampling_strategy`` asks to add, by label.
+
     References
     ----------
     Kovács, "Smote-variants: A python implementation of 85 minority oversampling techniques", 2019.

@@ -27,7 +27,9 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
     tree_ : imbench.methods.c45.tree.Tree
+        The pruned tree.
 
     References
     ----------
@@ -49,8 +51,20 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Grow and prune the tree.
 
-        A row of weight 2 counts as two rows. Weights that average less than 1, such as
-        boosting's, are first scaled to average 1.
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            Dense, finite, numeric features.
+        y : array-like of shape (n_samples,)
+            Labels of any number of classes.
+        sample_weight : array-like of shape (n_samples,), default=None
+            A row of weight 2 counts as two rows. Weights that average less than 1, such as
+            boosting's, are first scaled to average 1.
+
+        Returns
+        -------
+        self
+            The fitted classifier.
         """
         check_parameters(self.confidence, self.min_samples_leaf)
         refuse_multilabel(y)
@@ -69,25 +83,61 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Each class's share of the training weight in the row's leaf."""
+        """Estimate the class probabilities of each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            Dense, finite, numeric features.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            Each class's share of the training weight in the row's leaf, without smoothing.
+        """
         check_is_fitted(self)
         weights = self.tree_.leaf_weights(validate_data(self, X, dtype=np.float64, reset=False))
         return weights / weights.sum(axis=1, keepdims=True)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        """The heaviest class in the row's leaf; the first of `classes_` on ties."""
+        """Predict the class of each row.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            Dense, finite, numeric features.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The heaviest class in the row's leaf; the first of ``classes_`` on a tie.
+        """
         check_is_fitted(self)
         rows = validate_data(self, X, dtype=np.float64, reset=False)
         return self.classes_[self.tree_.predict(rows)]
 
     def get_n_leaves(self) -> int:
-        """The number of leaves after pruning."""
+        """Count the leaves of the fitted tree.
+
+        Returns
+        -------
+        int
+            The number of leaves after pruning.
+        """
         check_is_fitted(self)
         return self.tree_.count_leaves()
 
 
 def check_parameters(confidence: float, min_samples_leaf: int) -> None:
-    """Raise a ValueError for settings that C4.5 does not define."""
+    """Raise ValueError for settings that C4.5 does not define.
+
+    Parameters
+    ----------
+    confidence : float
+        The confidence level of pruning, above 0 and at most 0.5.
+    min_samples_leaf : int
+        The least weight on each side of a split, at least 1.
+    """
     if not (isinstance(confidence, Real) and 0 < confidence <= 0.5):
         raise ValueError(f"confidence must be above 0 and at most 0.5, not {confidence!r}.")
     if not (isinstance(min_samples_leaf, Integral) and min_samples_leaf >= 1):

@@ -33,7 +33,24 @@ class TrainingSet(NamedTuple):
 
 
 def prepare(X: np.ndarray, labels: np.ndarray, weights: np.ndarray, n_classes: int) -> TrainingSet:
-    """Sort the columns. Labels count from 0 and weights are positive."""
+    """Sort the columns once, for any number of trees.
+
+    Parameters
+    ----------
+    X : ndarray of shape (n_samples, n_features)
+        Finite features.
+    labels : ndarray of shape (n_samples,)
+        Class numbers, counted from 0.
+    weights : ndarray of shape (n_samples,)
+        Positive row weights.
+    n_classes : int
+        The number of classes, including any that have no row.
+
+    Returns
+    -------
+    TrainingSet
+        The input of ``grow``, ``grow_each`` and ``prune``.
+    """
     columns = np.array(X.T, dtype=np.float64, order="C")
     order = np.argsort(columns, axis=1)
     labels = labels.astype(np.uint32)
@@ -51,12 +68,40 @@ def prepare(X: np.ndarray, labels: np.ndarray, weights: np.ndarray, n_classes: i
 
 
 def grow(training: TrainingSet, min_leaf: float) -> Tree:
-    """The full tree, less the subtrees that put no training row right."""
+    """Grow an unpruned tree.
+
+    Parameters
+    ----------
+    training : TrainingSet
+        The result of ``prepare``.
+    min_leaf : float
+        The least weight on each side of a split.
+
+    Returns
+    -------
+    Tree
+        The full tree, without the subtrees that do not lower the training error.
+    """
     return grow_each(training, [min_leaf])[min_leaf]
 
 
 def grow_each(training: TrainingSet, min_leaves: Collection[float]) -> dict[float, Tree]:
-    """A tree per leaf size. Large nodes ignore the leaf size, so their cuts are found once."""
+    """Grow an unpruned tree for each of several leaf sizes.
+
+    Large nodes ignore the leaf size, so their cuts are found only once.
+
+    Parameters
+    ----------
+    training : TrainingSet
+        The result of ``prepare``.
+    min_leaves : collection of float
+        The leaf sizes.
+
+    Returns
+    -------
+    dict
+        The tree that ``grow`` gives, by leaf size.
+    """
     n_rows = len(training.labels)
     counts = np.arange(n_rows + 1.0 if training.weights is None else 0.0)
     table, large_cuts = xlogy(counts, counts), np.full((2, 2 * n_rows), UNKNOWN)

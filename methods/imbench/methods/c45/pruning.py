@@ -16,7 +16,22 @@ BATCH = 32
 
 
 def prune(grown: Tree, training: TrainingSet, confidence: float) -> Tree:
-    """A pruned copy of the tree, with the class weights of its nodes."""
+    """Prune a copy of a tree.
+
+    Parameters
+    ----------
+    grown : Tree
+        The result of ``grow``. It is not changed.
+    training : TrainingSet
+        The rows on which it was grown.
+    confidence : float
+        The confidence level of pruning, above 0 and at most 0.5.
+
+    Returns
+    -------
+    Tree
+        The pruned tree, with the class weights of its nodes.
+    """
     tree = Tree(*(array.copy() for array in grown))
     n_nodes = len(tree.feature)
     _prune(

@@ -20,7 +20,18 @@ class Tree(NamedTuple):
     class_weights: np.ndarray  # (nodes, classes), filled in by pruning
 
     def leaf_weights(self, X: np.ndarray) -> np.ndarray:
-        """For each row, the training weight of every class in its leaf."""
+        """Look up each row's leaf.
+
+        Parameters
+        ----------
+        X : ndarray of shape (n_samples, n_features)
+            Finite features.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            The training weight of every class in that leaf.
+        """
         leaves = np.empty(len(X), dtype=np.int64)
         # Read-only arrays, as from a memory map, would be compiled for separately.
         arrays = (np.asarray(X, dtype=np.float64), self.feature, self.threshold, self.left)
@@ -29,11 +40,28 @@ class Tree(NamedTuple):
         return self.class_weights[leaves]
 
     def predict(self, X: np.ndarray) -> np.ndarray:
-        """For each row, the heaviest class of its leaf; the first on ties."""
+        """Predict the class number of each row.
+
+        Parameters
+        ----------
+        X : ndarray of shape (n_samples, n_features)
+            Finite features.
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            The heaviest class of the row's leaf; the first on a tie.
+        """
         return self.leaf_weights(X).argmax(axis=1)
 
     def count_leaves(self) -> int:
-        """The number of leaves that the root reaches."""
+        """Count the leaves.
+
+        Returns
+        -------
+        int
+            The number of leaves that the root reaches.
+        """
         reached = [0]
         for node in reached:
             if self.feature[node] != LEAF:

@@ -33,7 +33,7 @@ class DecisionGraph(NamedTuple):
 
 
 class _PeakUnderSampler(UnderSampler):
-    """Keeps the minority, and as many majority rows of largest gamma."""
+    """Keeps the rows of largest gamma of each class that is to shrink."""
 
     kernel: str
     max_search_rows: int
@@ -45,6 +45,7 @@ class _PeakUnderSampler(UnderSampler):
         """The cutoff for rows that are not all identical."""
 
     def check_params(self) -> None:
+        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
         super().check_params()
         _check_choice("kernel", self.kernel, KERNELS)
         check_scalar(self.max_search_rows, "max_search_rows", Integral, min_val=2)
@@ -77,7 +78,8 @@ class _PeakUnderSampler(UnderSampler):
 class DPEC(_PeakUnderSampler):
     """Keep the majority's density peaks, at the cutoff of least entropy. It does no scaling.
 
-    The output is the minority and as many majority rows, unchanged and in order.
+    The output is the minority and as many majority rows, unchanged and in order. With more than
+    two classes, each class to shrink gets its own cutoff and keeps its own peaks.
 
     Parameters
     ----------
@@ -99,10 +101,10 @@ class DPEC(_PeakUnderSampler):
 
     Attributes
     ----------
-    sample_indices_, majority_indices_ : ndarray
-        The positions in X of the kept rows, and of all majority rows.
+    majority_indices_ : ndarray of shape (n_majority,)
+        The positions in X of all majority rows.
     cutoff_ : float
-        NaN if the classes are equal in size or the majority rows are all identical.
+        The cutoff distance. NaN if no row has to go, or the majority rows are all identical.
     cutoffs_, entropies_ : ndarray
         The cutoffs tried, in rising order, and the entropy at each. Empty if `cutoff_` is NaN.
     cutoff_index_ : int or None
@@ -111,6 +113,13 @@ class DPEC(_PeakUnderSampler):
         Whether the least entropy lay at an end of the range, so that the range set the cutoff.
     density_, delta_, gamma_ : ndarray of shape (n_majority,)
         Gamma is the product of the other two after min-max scaling. Empty for equal classes.
+    samplers_ : dict
+        Only with more than two classes. It maps the label of each resampled class to a copy of
+        this sampler, which holds the attributes above for that class.
+    sample_indices_ : ndarray of shape (n_kept,)
+        The positions in X of the kept rows.
+    sampling_strategy_ : dict
+        The number of rows to keep, by label.
 
     References
     ----------
@@ -141,6 +150,7 @@ class DPEC(_PeakUnderSampler):
         self.n_jobs = n_jobs
 
     def check_params(self) -> None:
+        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
         super().check_params()
         _check_choice("entropy", self.entropy, ["gamma", "potential"])
 
@@ -170,7 +180,7 @@ class DPCUnderSampler(_PeakUnderSampler):
 
     Attributes
     ----------
-    sample_indices_, majority_indices_, cutoff_, density_, delta_, gamma_
+    sample_indices_, majority_indices_, cutoff_, density_, delta_, gamma_, samplers_
         As in `DPEC`.
 
     Examples
@@ -198,6 +208,7 @@ class DPCUnderSampler(_PeakUnderSampler):
         self.n_jobs = n_jobs
 
     def check_params(self) -> None:
+        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
         super().check_params()
         if not (isinstance(self.fraction, Real) and 0 < self.fraction <= 1):
             raise ValueError(f"fraction must be above 0 and at most 1, not {self.fraction!r}.")

@@ -35,9 +35,14 @@ class NeighbourGraph:
         )
 
     def similarity(self) -> Floats:
-        """Eq. 2 for each edge: zero unless two different rows are each other's neighbours.
+        """Compute eq. 2 for each edge.
 
         Among duplicates the denominator is zero, and the smallest positive one stands in.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, k)
+            The similarities: zero unless two different rows are each other's neighbours.
         """
         floor = self._denominators.min(where=self._denominators > 0, initial=np.inf)
         floor = max(floor, _SMALLEST_DENOMINATOR) if floor < np.inf else 1.0

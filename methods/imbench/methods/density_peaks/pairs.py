@@ -53,7 +53,13 @@ class Pairs:
         self._densities: dict[tuple[str, float], Floats] = {}
 
     def largest_distance(self) -> float:
-        """The diameter of the rows."""
+        """Find the diameter of the rows.
+
+        Returns
+        -------
+        float
+            The largest distance between two rows.
+        """
         largest = 0.0
         for a in range(len(self._blocks)):
             bounds = self._squared_bounds(a)[1][: a + 1]
@@ -63,10 +69,20 @@ class Pairs:
         return math.sqrt(largest)
 
     def quantile(self, fraction: float) -> float:
-        """The ceil(fraction * P)-th smallest (at least the first) of the P positive distances.
+        """Find a quantile of the positive distances between rows, exactly.
 
         A low rank takes one pass. A high one is narrowed first: positive floats sort as their bits
         do, so a pass that counts the pairs by their next 16 bits finds those bits of the answer.
+
+        Parameters
+        ----------
+        fraction : float
+            Between 0 and 1.
+
+        Returns
+        -------
+        float
+            The ceil(fraction * P)-th smallest of the P positive distances, and at least the first.
         """
         n_positive = (self._copies.sum() ** 2 - np.square(self._copies).sum()) / 2
         rank = max(1, math.ceil(fraction * n_positive))
@@ -88,7 +104,20 @@ class Pairs:
         return math.sqrt(self._select(low, high, rank) if shift else high)
 
     def densities(self, kernel: str, cutoffs: Sequence[float]) -> list[Floats]:
-        """Per cutoff and distinct row, the kernel summed over all other rows and copies."""
+        """Sum a kernel over all other rows and copies.
+
+        Parameters
+        ----------
+        kernel : {"gaussian", "cutoff"}
+            The kernel.
+        cutoffs : sequence of float
+            The cutoff distances.
+
+        Returns
+        -------
+        list of ndarray of shape (n_distinct,)
+            For each cutoff, the density of each distinct row.
+        """
         if new := [cutoff for cutoff in cutoffs if (kernel, cutoff) not in self._densities]:
             for cutoff, density in zip(new, self._sum_kernel(kernel, np.array(new)), strict=True):
                 self._densities[kernel, cutoff] = density

@@ -63,7 +63,20 @@ class SNNDPC(ClusterMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        """Cluster the rows of `X`; `y` is ignored."""
+        """Cluster the rows.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            Dense, finite, numeric features.
+        y : ignored
+            Accepted for compatibility with pipelines.
+
+        Returns
+        -------
+        self
+            The fitted clusterer.
+        """
         check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
         rows = validate_data(self, X, dtype=np.float64, order="C")
         if self.n_clusters is not None:
@@ -74,7 +87,18 @@ class SNNDPC(ClusterMixin, BaseEstimator):
         return self.fit_checked(rows)
 
     def fit_checked(self, X: Floats) -> Self:
-        """`fit` for a caller that has validated the parameters and the float array `X`."""
+        """Cluster the rows, for a caller that has validated them and the parameters.
+
+        Parameters
+        ----------
+        X : ndarray of shape (n_samples, n_features)
+            Finite features.
+
+        Returns
+        -------
+        self
+            The fitted clusterer.
+        """
         self.n_features_in_ = X.shape[1]
         k = cap_neighbors("n_neighbors", self.n_neighbors, len(X))
 

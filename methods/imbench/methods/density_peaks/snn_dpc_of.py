@@ -31,6 +31,7 @@ class SNNDPCOF(OverSampler):
     """Oversample sparse minority clusters most, away from the majority, and filter out noise.
 
     The output is the surviving input rows, unchanged and in order, then the surviving new rows.
+    With more than two classes, each class to grow is the minority in turn, against all other rows.
 
     Parameters
     ----------
@@ -38,10 +39,12 @@ class SNNDPCOF(OverSampler):
         Neighbours for clustering the minority, the row itself included.
     k2 : int, default=5
         Neighbours for the majority aggregation, the row itself excluded.
-    sampling_strategy : "auto", float or dict, default="auto"
-        Equal classes, the wanted ratio of minority to majority, or {minority label: rows}.
-        It is met exactly before the ensemble filter, which may then remove rows of either class.
+    sampling_strategy : str, float, dict or callable, default="auto"
+        The classes to grow and their sizes, as in imbalanced-learn. "auto" grows every class to the
+        size of the largest. A float is the ratio of minority to majority, for two classes only.
+        The sizes are met exactly before the ensemble filter, which may then remove rows.
     random_state : int, RandomState or None, default=None
+        Seeds every random choice. An integer gives the same rows on each call.
     n_clusters : int or None, default=None
         Passed to `SNNDPC`. None is the paper's rule.
     delete_isolated : bool, default=True
@@ -70,6 +73,11 @@ class SNNDPCOF(OverSampler):
     filtered_indices_, kept_indices_ : ndarray
         The rows that the filter deleted, and the rows of the output. Both count through X and
         on through ``made_``.
+    samplers_ : dict
+        Only with more than two classes. It maps the label of each resampled class to a copy of
+        this sampler, which holds the attributes above for that class.
+    sampling_strategy_ : dict
+        The number of rows that ``sampling_strategy`` asks to add, by label.
 
     References
     ----------
@@ -105,6 +113,7 @@ class SNNDPCOF(OverSampler):
         self.n_jobs = n_jobs
 
     def check_params(self) -> None:
+        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
         super().check_params()
         for name in ("k1", "k2") if self.n_clusters is None else ("k1", "k2", "n_clusters"):
             check_scalar(getattr(self, name), name, Integral, min_val=1)

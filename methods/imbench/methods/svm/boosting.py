@@ -25,9 +25,11 @@ class BoostingSVM(PairwiseSVM):
     Parameters
     ----------
     C : float, default=1.0
+        The penalty on margin violations, in every fit.
     gamma : "scale" or float, default="scale"
         The RBF coefficient. "scale" is SVC's rule, applied once to the input for all fits.
     max_rounds : int, default=10
+        The largest number of rounds that is tried.
     random_state : int, RandomState or None, default=None
         Chooses the held-out rows.
 
@@ -35,7 +37,13 @@ class BoostingSVM(PairwiseSVM):
     ----------
     estimators_ : list of SVC
         One per round. In each the minority is True.
-    estimator_weights_ : ndarray
+    estimator_weights_ : ndarray of shape (n_rounds,)
+        The weight of each round's vote.
+    one_vs_one_ : OneVsOneClassifier
+        Only with more than two classes, in place of the attributes above. Its ``estimators_``
+        hold one fitted copy for each pair of classes.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
 
     Examples
     --------
@@ -56,6 +64,7 @@ class BoostingSVM(PairwiseSVM):
         self.random_state = random_state
 
     def check_params(self) -> None:
+        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
         super().check_params()
         check_scalar(self.max_rounds, "max_rounds", Integral, min_val=1)
 

@@ -23,6 +23,7 @@ class DPSVM(PairwiseSVM):
     Parameters
     ----------
     C : float, default=1.0
+        The penalty on margin violations, in every fit.
     gamma : "scale" or float, default="scale"
         The RBF coefficient. "scale" is SVC's rule, applied once to the input for all fits.
     n_neighbors : int, default=5
@@ -53,13 +54,20 @@ class DPSVM(PairwiseSVM):
     resolved_X_, resolved_y_ : ndarray
         The training set after stage 1.
     kernel_ : {"linear", "rbf"}
+        The kernel chosen in stage 2.
     case_ : {1, 2, 3}
+        The pruning case: balanced, too many majority support vectors, or too many minority rows.
     remedy_ : {"smote", "weights"} or None
         What the final fit used in case 2.
     n_accepted_ : int
         The rows that verified SMOTE accepted; 0 where it did not run.
     svc_ : SVC
         The final fit, in which the minority is True.
+    one_vs_one_ : OneVsOneClassifier
+        Only with more than two classes, in place of the attributes above. Its ``estimators_``
+        hold one fitted copy for each pair of classes.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
 
     References
     ----------
@@ -95,6 +103,7 @@ class DPSVM(PairwiseSVM):
         self.random_state = random_state
 
     def check_params(self) -> None:
+        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
         super().check_params()
         check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
         check_scalar(self.limit_quantile, "limit_quantile", Real, min_val=0, max_val=1)

@@ -32,6 +32,7 @@ class NNSVM(EditedSVM):
     Parameters
     ----------
     C : float, default=1.0
+        The penalty on margin violations, in every fit.
     gamma : "scale" or float, default="scale"
         The RBF coefficient. "scale" is SVC's rule, applied to the input before any row is deleted.
     random_state : int, RandomState or None, default=None
@@ -41,6 +42,11 @@ class NNSVM(EditedSVM):
     ----------
     kept_ : ndarray of bool
         Which input rows the final fit, ``svc_``, saw.
+    one_vs_one_ : OneVsOneClassifier
+        Only with more than two classes, in place of the attributes above. Its ``estimators_``
+        hold one fitted copy for each pair of classes.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
 
     Examples
     --------
@@ -66,6 +72,7 @@ class KCNNSVM(EditedSVM):
     Parameters
     ----------
     C : float, default=1.0
+        The penalty on margin violations, in every fit.
     gamma : "scale" or float, default="scale"
         The RBF coefficient. "scale" is SVC's rule, applied to the input before any row is deleted.
     n_neighbors : int, default=5
@@ -78,6 +85,11 @@ class KCNNSVM(EditedSVM):
     ----------
     kept_ : ndarray of bool
         Which input rows the final fit, ``svc_``, saw.
+    one_vs_one_ : OneVsOneClassifier
+        Only with more than two classes, in place of the attributes above. Its ``estimators_``
+        hold one fitted copy for each pair of classes.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
 
     Examples
     --------
@@ -98,6 +110,7 @@ class KCNNSVM(EditedSVM):
         self.random_state = random_state
 
     def check_params(self) -> None:
+        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
         super().check_params()
         check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
 
@@ -123,6 +136,7 @@ class ESVM(EditedSVM):
     Parameters
     ----------
     C : float, default=1.0
+        The penalty on margin violations, in every fit.
     gamma : "scale" or float, default="scale"
         The RBF coefficient. "scale" is SVC's rule, applied once to the input for both fits.
     margin : float, default=0.99
@@ -133,6 +147,11 @@ class ESVM(EditedSVM):
     ----------
     kept_ : ndarray of bool
         Which input rows the final fit, ``svc_``, saw.
+    one_vs_one_ : OneVsOneClassifier
+        Only with more than two classes, in place of the attributes above. Its ``estimators_``
+        hold one fitted copy for each pair of classes.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
 
     Examples
     --------
@@ -147,6 +166,7 @@ class ESVM(EditedSVM):
         self.margin = margin
 
     def check_params(self) -> None:
+        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
         super().check_params()
         check_scalar(self.margin, "margin", Real)
 
