@@ -9,8 +9,7 @@ import numpy as np
 from imbench.reports.items import Plot
 from imbench.reports.render import canvas
 
-# In inches: a cell that holds "100", and the labels of a panel's rows.
-CELL, LABELS = 0.23, 0.85
+CELL = 0.23  # inches, to hold "100"
 
 
 def confusion_plot(
@@ -32,18 +31,19 @@ def confusion_plot(
 
 
 def _paint(matrices: Mapping[str, np.ndarray], classes: Sequence[str]) -> Any:
+    labels = [canvas.shorten(str(label), 18) for label in classes]
+    margin = canvas.text_width(labels) + 0.3
     side = max(CELL * len(classes), 1.1)
-    width = canvas.figure_width(min(canvas.WIDTH, LABELS + 0.5 + (side + 0.4) * len(matrices)))
-    columns = max(1, min(len(matrices), int((width - LABELS) / (side + 0.1))))
-    cell = min((width - LABELS) / columns / len(classes), 0.45)
+    width = canvas.figure_width(min(canvas.WIDTH, margin + 0.5 + (side + 0.4) * len(matrices)))
+    columns = max(1, min(len(matrices), int((width - margin) / (side + 0.1))))
+    cell = min((width - margin) / columns / len(classes), 0.45)
     height = min(cell, 1.2 * CELL) * len(classes) + 0.6
     figure, axes = canvas.panels(
         len(matrices), columns, height, width, narrowest=1.0, sharex=True, sharey=True
     )
     for panel, (label, counts) in zip(axes, matrices.items(), strict=True):
         _heat_map(panel, counts, numbered=cell >= 0.85 * CELL)
-        canvas.set_title(panel, label, margin=LABELS / columns)
-    labels = [canvas.shorten(str(label), 12) for label in classes]
+        canvas.set_title(panel, label, margin=margin / columns)
     step = int(np.ceil(0.12 / cell))
     ticks = np.arange(len(classes))[::step] + 0.5
     upright = max(map(len, labels)) <= int(cell / 0.07)
@@ -52,7 +52,7 @@ def _paint(matrices: Mapping[str, np.ndarray], classes: Sequence[str]) -> Any:
     axes[0].set_ylim(len(classes), 0)
     for panel in axes:
         panel.tick_params(axis="x", labelrotation=0 if upright else 90)
-    figure.set_figheight(figure.get_figheight() + (0.2 if upright else 0.8))
+    figure.set_figheight(figure.get_figheight() + (0.2 if upright else margin - 0.1))
     figure.supxlabel("Predicted class")
     figure.supylabel("True class")
     return figure

@@ -8,7 +8,7 @@ import numpy as np
 from imbench.reports.analysis import statistics
 from imbench.reports.analysis.ranking import Ranking
 from imbench.reports.items import Plot
-from imbench.reports.render import canvas, maths
+from imbench.reports.render import canvas
 
 # In inches, which are also the units of the vertical axis.
 FAN, BAR_STEP, LABEL_STEP, STEM_GAP = 0.14, 0.075, 0.16, 0.07
@@ -50,10 +50,9 @@ def _notes(ranking: Ranking, test: str, *further: str) -> list[str]:
 def _paint(ranking: Ranking, differs: np.ndarray, heading: str, ruler: float | None) -> Any:
     run, ranks, size = ranking.run, ranking.mean_ranks, len(ranking.order)
     bars, width = statistics.indistinct_runs(differs), canvas.figure_width()
-    most = min(40, canvas.characters(width - SHORTEST_AXIS + 0.3) - 6)
+    most = min(40, canvas.characters(width - SHORTEST_AXIS + 0.6) - 6)
     labels = [canvas.shorten(run.marked_label(index), most) for index in ranking.order]
-    label_width = (max(len(maths.as_plain(label)) for label in labels) + 6) / canvas.characters(100)
-    label_width *= 100
+    label_width = canvas.text_width(f"{label} 00.00" for label in labels)
     # In a narrow column all labels go on the left, to leave room for the axis.
     sides = 2 if width - 2 * label_width >= max(SHORTEST_AXIS, STEM_GAP * size) else 1
     on_left = -(-size // sides)
@@ -86,7 +85,7 @@ def _paint(ranking: Ranking, differs: np.ndarray, heading: str, ruler: float | N
         panel.plot(stems[[first, last]], y, color=canvas.BLACK, lw=2, gid="bar", **ends)
     panel.set(xlim=edges, ylim=(depth, 0))
     _rank_axis(panel, size, step=int(np.ceil(0.25 * ranks_per_inch)))
-    panel.set_xlabel(canvas.wrap(heading, width - sides * label_width + 0.2))
+    panel.set_xlabel(canvas.wrap(heading, width), loc="right" if sides == 1 else "center")
     if ruler:
         _ruler(panel, ruler, size)
     return figure

@@ -104,8 +104,8 @@ def _coloured(run: Run) -> list[int]:
 def _paint(run: Run, views: list[tuple[str, str, pd.DataFrame]]) -> Any:
     columns = min(len(views), 3 if len(views) in (3, 5, 6, 9) else 4)
     width = min(canvas.WIDTH, 1 + 2.6 * columns)
-    height = max(canvas.figure_width(width) / columns + 0.1, 1.6)
-    figure, axes = canvas.panels(len(views), columns, min(height, 3.2), width, narrowest=1.1)
+    height = max(canvas.figure_width(width) / columns + 0.1, 1.75)
+    figure, axes = canvas.panels(len(views), columns, min(height, 3.2), width)
     looks, coloured = canvas.looks(run), _coloured(run)
     handles, rest = {}, {}
     for panel, (title, curve, rows) in zip(axes, views, strict=True):

@@ -48,7 +48,7 @@ def leaderboard_items(
     """A board for the run and for each of its parts.
 
     ``edges`` cut the bands of imbalance. The table and the figure show the first ``top`` pipelines
-    by the first metric, and those of the focus.
+    by the first metric, and the best of the focus.
     """
     metrics = metrics or list(dict.fromkeys([run.main_metric, *METRICS]))
     boards = {path: Board(part) for path, part in run.with_parts() if len(part.scores)}
@@ -165,7 +165,8 @@ def _record(board: Board, table: pd.DataFrame, classifier: str | None) -> str:
 
 def _leaders(board: Board, metric: str, top: int) -> list[int]:
     order = board.standings(metric).index
-    return [i for place, i in enumerate(order) if place < top or i in board.run.own]
+    own = order[order.isin(board.run.own)]
+    return list(dict.fromkeys([*order[:top], *own[:1]]))
 
 
 def _data(board: Board, metrics: list[str], classifiers: list[Any]) -> pd.DataFrame:
@@ -282,13 +283,13 @@ def _paint(board: Board, metrics: list[str], shown: list[int]) -> Any:
     labels = []
     for i, sets in board.standings(metrics[0])["datasets"][shown].items():
         coverage = f" ({sets} sets)" * (sets < len(run.datasets))
-        most = min(40, canvas.characters(0.55 * width)) - len(coverage)
+        most = min(48, canvas.characters(0.6 * width)) - len(coverage)
         labels.append(canvas.shorten(run.contender_labels[i], most) + coverage)
-    margin = max(map(len, labels)) / canvas.characters(1.0) / canvas.columns_of(axes)
+    margin = canvas.text_width(labels) / canvas.columns_of(axes)
     for panel, metric in zip(axes, metrics, strict=True):
         table = board.standings(metric).loc[shown]
         panel.hlines(rows, table["rank_low"], table["rank_high"], colours, linewidth=1.3)
-        panel.scatter(table["mean_rank"], rows, 14, colours, zorder=3)
+        panel.scatter(table["mean_rank"], rows, 9, colours, zorder=3)
         panel.set_yticks(rows, labels)
         for label in itertools.compress(panel.get_yticklabels(), is_own):
             label.set(color=canvas.VERMILION, weight="bold")

@@ -129,7 +129,7 @@ def _rank_grid(run: Run, columns: dict[str, Ranking], name: str, title: str) -> 
         names = [
             canvas.shorten(label, min(40, canvas.characters(0.45 * width))) for label in labels
         ]
-        room = (width - max(map(len, names)) / canvas.characters(1.0) - 0.1) / len(columns)
+        room = (width - canvas.text_width(names) - 0.1) / len(columns)
         # The scale runs on past the best rank, so that black text stays readable on every cell.
         worst, span = ranks.max(axis=None), np.ptp(ranks.stack().dropna()) or 1
         panel.pcolormesh(

@@ -60,11 +60,14 @@ def sweep_items(
     if "datasets" in points:
         data = pd.concat([data, points[data.columns]], ignore_index=True)
     header, rows = _rows(run, points, x)
+    if len({row[0] for row in rows}) == 1:
+        title, header, rows = f"{title}: {rows[0][0]}", header[1:], [row[1:] for row in rows]
+    values = points["position"].nunique()
     yield Table(
         title=title,
         header=header,
         rows=rows,
-        layout="ll" + "r" * (len(header) - 2),
+        layout="l" * (len(header) - values) + "r" * values,
         data=data.assign(parameter=x),
         notes=notes,
         sd_note="± is the sample sd over seeds." * (seeds > 1),
@@ -194,12 +197,15 @@ def _number_axis(panel: Any, values: np.ndarray, log_x: bool | None, room: float
         panel.set_xscale("symlog", linthresh=values[values > 0][0], linscale=0.7)
     elif len(values) > MOST_TICKS:
         return
-    scaled = panel.xaxis.get_transform().transform(values)
-    starts = (scaled - scaled[0]) / (np.ptp(scaled) or 1) * canvas.characters(room)
+    transform = panel.xaxis.get_transform()
+    scaled = transform.transform(values)
+    span = np.ptp(scaled) or 1
+    panel.set_xlim(transform.inverted().transform([scaled[0] - span / 16, scaled[-1] + span / 16]))
+    starts = (scaled - scaled[0]) / span * canvas.characters(0.85 * room)
     ticks, free = {}, -np.inf
     for value, start in zip(values, starts, strict=True):
         label = f"{value:g}".replace("-", "−")
         if start - len(label) / 2 >= free:
-            ticks[value], free = label, start + len(label) / 2 + 0.5
+            ticks[value], free = label, start + len(label) / 2 + 0.8
     panel.set_xticks(list(ticks), ticks.values())
     panel.set_xticks([], minor=True)

@@ -1,6 +1,6 @@
 """What every figure is built from: panels that fit the width, looks, legends and labels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 WIDTH = 7.0
 TALLEST = 7.0
 NARROWEST_PANEL = 1.5
+CHARACTER_EM = 0.57
 DPI = 200
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, PINK, SKY = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9"
@@ -120,21 +121,30 @@ def columns_of(axes: list[Any]) -> int:
 
 def characters(inches: float) -> int:
     """How many characters of ordinary text fit in a length."""
+    return max(4, int(inches / (CHARACTER_EM * _font_inches())))
+
+
+def text_width(labels: Iterable[str]) -> float:
+    """About how wide the longest is."""
+    return max(map(length, labels)) * CHARACTER_EM * _font_inches()
+
+
+def _font_inches() -> float:
     import matplotlib
 
-    return max(4, int(inches * 72 / (0.6 * matplotlib.rcParams["font.size"])))
+    return matplotlib.rcParams["font.size"] / 72
 
 
 def add_legend(figure: "Figure", handles: dict[str, Any]) -> None:
     """Below the panels, in as many columns as fit. The figure grows to make room."""
     width, height = figure.get_size_inches()
     labels = [shorten(label, min(60, characters(width - 0.5))) for label in handles]
-    lengths = [_length(label) + 6 for label in labels]
+    lengths = [length(label) + 6 for label in labels]
     for rows in range(1, len(labels) + 1):
         columns = np.array_split(lengths, -(-len(labels) // rows))
         if sum(map(max, columns)) <= characters(width):
             break
-    figure.set_size_inches(width, height + 0.1 + rows * 12 / characters(5.0))
+    figure.set_size_inches(width, height + 0.1 + rows * 1.55 * _font_inches())
     figure.legend(
         list(handles.values()),
         labels,
@@ -146,17 +156,24 @@ def add_legend(figure: "Figure", handles: dict[str, Any]) -> None:
 
 
 def shorten(label: str, most: int = 40) -> str:
-    """Cut from the middle, since labels often differ, or are marked, at the end."""
-    if _length(label) <= most:
+    """Cut from the middle, since labels often differ, or are marked, at the end.
+
+    A pipeline loses most from its classifier, which many others share.
+    """
+    if length(label) <= most:
         return label
-    text, end = maths.as_plain(label), min(14, most // 2)
-    return f"{text[: most - end - 1]}…{text[-end:]}"
+    method, plus, classifier = label.rpartition(" + ")
+    if plus and most > 24:
+        classifier = shorten(classifier, max(most - length(method + plus), 9))
+        return shorten(method, most - length(plus + classifier)) + plus + classifier
+    text, end = maths.as_plain(label), min(14, most // 3)
+    return f"{text[: most - end - 1].rstrip()}…{text[-end:].lstrip()}"
 
 
 def wrap(text: str, inches: float, most_lines: int = 3) -> str:
     """Break a title or a label into lines of at most this length."""
     room = characters(inches)
-    lines = maths.wrap(text, room, _length)
+    lines = maths.wrap(text, room, length)
     if len(lines) > most_lines:
         lines[most_lines - 1 :] = [shorten(" ".join(lines[most_lines - 1 :]), room)]
     return "\n".join(lines)
@@ -184,5 +201,6 @@ def use_log_x(panel: Any) -> None:
     panel.xaxis.set_minor_locator(NullLocator())
 
 
-def _length(label: str) -> int:
+def length(label: str) -> int:
+    """In characters as they are shown."""
     return len(maths.as_plain(label))

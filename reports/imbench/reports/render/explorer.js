@@ -36,25 +36,23 @@
     const lacking = Object.keys(TROUBLE).reduce((left, event) => left - row[event], band.datasets - row.datasets);
     const found = [...tags(TROUBLE, "trouble"), ...tags(REMARKS, "remark")];
     if (lacking > 0) found.unshift(`<span class="trouble">no such score: ${counted(lacking, "set", "sets")}</span>`);
+    if (row.reused) found.push(`<span class="remark">reused${row.reused < row.datasets ? " in part" : ""}</span>`);
     return found.join(" ");
   }
 
   // `sign` is the order of a first click, which puts the best on top.
   function columnsFor(rows, metric, band, together) {
     const size = rows.filter((row) => row.place !== null).length;
-    const reused = (row) =>
-      row.reused ? ` <span class="remark">reused${row.reused < band.datasets ? " in part" : ""}</span>` : "";
     const verdict = ({ focus }) => (focus ? `<span class="${VERDICTS[focus][0]}">${VERDICTS[focus][1]}</span>` : "");
     const rate = ({ win_rate }) => (win_rate === null ? "–" : `${fixed(100 * win_rate, 0)}%`);
     return [
       { key: "place", title: "Place", sign: 1, show: (row) => fixed(row.place, 0) },
-      { key: "name", title: together ? "Pipeline" : "Method", sign: 1, left: true, show: (row) => row.name + reused(row) },
-      { key: "mean_rank", title: "Mean rank, with 95% interval", sign: 1, show: (row) => interval(row, size) },
+      { key: "name", title: together ? "Pipeline" : "Method", sign: 1, left: true, show: (row) => `${row.name} ${remarks(row, band)}` },
+      { key: "mean_rank", title: "Mean rank and 95% interval", sign: 1, show: (row) => interval(row, size) },
       { key: "win_rate", title: "Win rate", sign: -1, show: rate },
-      { key: "mean", title: `Mean ${metric.label}`, sign: -metric.direction, show: (row) => fixed(row.mean, 3) },
+      { key: "mean", title: "Mean score", sign: -metric.direction, show: (row) => fixed(row.mean, 3) },
       { key: "datasets", title: "Data sets", sign: -1, show: (row) => `${row.datasets} of ${band.datasets}` },
       rows.some((row) => row.focus) && { key: "focus", title: "The focus…", sign: 1, left: true, show: verdict },
-      rows.some((row) => row.remarks) && { key: "remarks", title: "Remarks", sign: -1, left: true, show: (row) => row.remarks },
     ].filter(Boolean);
   }
 
@@ -88,13 +86,13 @@
     const rows = view.map((values) => {
       const row = Object.fromEntries(data.columns.map((key, index) => [key, values[index]]));
       const { html, method, own } = board.pipelines[row.pipeline];
-      return { ...row, own, name: together ? html : method, remarks: remarks(row, band) };
+      return { ...row, own, name: together ? html : method };
     });
     const columns = columnsFor(rows, metric, band, together);
     const header = document.createElement("tr");
     header.append(...columns.map(heading));
     root.querySelector("thead").replaceChildren(header);
-    const cells = (row) => columns.map(({ key, left, show }) => `<td class="${key}${left ? " l" : ""}">${show(row)}</td>`);
+    const cells = (row) => columns.map(({ key, left, show }) => `<td class="${key === "name" ? "name l" : left ? "l" : ""}">${show(row)}</td>`);
     root.querySelector("tbody").innerHTML = rows
       .sort(compare)
       .map((row) => `<tr${row.own ? ' class="focus"' : ""}>${cells(row).join("")}</tr>`)
@@ -103,7 +101,7 @@
     root.querySelector('[role="status"]').textContent =
       `${counted(rows.length, ...(together ? ["pipeline", "pipelines"] : ["method", "methods"]))} on ` +
       `${counted(band.datasets, "data set", "data sets")} in ${counted(band.families, "family", "families")}. ` +
-      `${metric.direction > 0 ? "Higher" : "Lower"} scores are better. Click a heading to sort.`;
+      `A ${metric.direction > 0 ? "higher" : "lower"} ${metric.label} is better. Click a heading to sort.`;
   }
 
   root.querySelector("form").onchange = show;

@@ -1,8 +1,8 @@
 """A table as booktabs LaTeX that fits its column without shrinking.
 
 Headers and long names wrap. A table that is still too wide puts each standard deviation under its
-mean, or continues in further blocks of columns. One that is too long continues in further floats.
-Lengths are in TeX points.
+mean, continues in further blocks of columns, or spans both columns of the page.
+One that is too long continues in further floats. Lengths are in TeX points.
 """
 
 import math
@@ -22,9 +22,11 @@ INCH = 72.27
 # LaTeX's article class: one of two columns, the text of a one-column page, and both columns.
 COLUMN, ONE_COLUMN_PAGE, TWO_COLUMN_PAGE = 229.0, 345.0, 469.0
 WIDEST_COLUMN = 4 * INCH
-GAP = 6.0
+GAP = 8.0
 NARROWEST_TEXT = 50.0
-LINES_PER_FLOAT = 48
+LINES_PER_FLOAT = 50
+MOST_NOTE_LINES = 16
+MOST_BLOCKS = 2  # in one column; a table that needs more spans both
 # A table drawn for a slightly wider column is scaled, but from 8 points to no less than 7.
 _FIT = (
     r"\ifdefined\resizebox\ifdim\wd0>\linewidth\ifdim.88\wd0<\linewidth"
@@ -33,10 +35,11 @@ _FIT = (
 
 
 class Block(NamedTuple):
-    """Columns that stand side by side, with their widths."""
+    """Columns that stand side by side, with their widths, and whether their cells wrap."""
 
     columns: list[int]
     widths: np.ndarray
+    wraps: np.ndarray
 
 
 class Piece(NamedTuple):
@@ -47,17 +50,10 @@ class Piece(NamedTuple):
 def latex(table: Table, style: PrintStyle) -> str:
     """One or more floats. They need the booktabs package, and no other."""
     environment, room = _place(table, style)
-    stacked = _with_sd_below(table)
-    if len(_blocks(table, room)) > 1 and len(_blocks(stacked, room)) == 1:
-        table = stacked
-    pieces = [piece for block in _blocks(table, room) for piece in _tabulars(table, block)]
-    pieces += [
-        Piece(rf"{{\raggedright {breakable(note, room / 2)}\par}}", _lines(note, room))
-        for note in table.notes
-    ]
+    floats = _floats(_pieces(table, room))
     heading, key = breakable(table.heading, room / 3), re.sub(r"[^A-Za-z0-9]", "-", table.name)
     lines = [f"% Needs booktabs. Set for a width of {room / INCH:.2f} inches."]
-    for index, sources in enumerate(_floats(pieces)):
+    for index, sources in enumerate(floats):
         lines += [
             rf"\begin{{{environment}}}[{'tp' if '*' in environment else 'htbp'}]",
             rf"\addtocounter{{table}}{{-1}}\caption{{{heading} (continued)}}"
@@ -75,16 +71,46 @@ def _place(table: Table, style: PrintStyle) -> tuple[str, float]:
     """The environment and the width to fit. In a one-column article ``table*`` is ``table``."""
     width = style.width * INCH if style.width else None
     if width and width <= WIDEST_COLUMN:
-        # Numbers read well in blocks, but running text does not.
-        stays = "p" not in table.layout or len(_blocks(table, width)) == 1
-        return ("table", width) if stays and not style.span else ("table*", _both_columns(width))
+        both_columns = min(2 * width, TWO_COLUMN_PAGE)
+        # Numbers read well in a few short blocks, but running text does not.
+        blocks = len(_arranged(table, width)[1])
+        are_short = blocks * len(table.rows) <= LINES_PER_FLOAT / 2 and blocks <= MOST_BLOCKS
+        stays = blocks == 1 or (are_short and "p" not in table.layout)
+        return ("table", width) if stays and not style.span else ("table*", both_columns)
     if not style.span and _widths(table)[1].sum() + GAP * (len(table.layout) - 1) <= COLUMN:
         return "table", COLUMN
     return "table*", width or (TWO_COLUMN_PAGE if style.span else ONE_COLUMN_PAGE)
 
 
-def _both_columns(width: float) -> float:
-    return min(2 * width, TWO_COLUMN_PAGE)
+def _pieces(table: Table, room: float) -> list[Piece]:
+    """The tabulars, and then the notes in paragraphs that are short enough to join the last."""
+    table, blocks = _arranged(table, room)
+    paragraphs: list[str] = []
+    for note in table.notes:
+        if paragraphs and _lines(f"{paragraphs[-1]} {note}", room) <= MOST_NOTE_LINES:
+            paragraphs[-1] += f" {note}"
+        else:
+            paragraphs.append(note)
+    notes = [
+        Piece(rf"{{\raggedright {breakable(text, room / 2)}\par}}", _lines(text, room))
+        for text in paragraphs
+    ]
+    spare = LINES_PER_FLOAT - min(notes[0].lines if notes else 0, MOST_NOTE_LINES)
+    tabulars = [piece for block in blocks for piece in _tabulars(table, block, spare)]
+    if notes and notes[0].lines <= MOST_NOTE_LINES:
+        last, note = tabulars.pop(), notes.pop(0)
+        tabulars.append(Piece(f"{last.source}\n{note.source}", last.lines + note.lines))
+    return tabulars + notes
+
+
+def _arranged(table: Table, room: float) -> tuple[Table, list[Block]]:
+    """Standard deviations go below their means if that halves the number of blocks."""
+    blocks = _blocks(table, room)
+    if len(blocks) > 1 and any(cell.value for row in table.cells for cell in row):
+        stacked = _with_sd_below(table)
+        if 2 * len(fewer := _blocks(stacked, room)) <= len(blocks) + 1:
+            return stacked, fewer
+    return table, blocks
 
 
 def _with_sd_below(table: Table) -> Table:
@@ -115,11 +141,15 @@ def _widths(table: Table) -> tuple[np.ndarray, np.ndarray]:
     return np.array(least), np.array(full)
 
 
+def _name_columns(table: Table) -> int:
+    leading = len(table.layout) - len(table.layout.lstrip("l"))
+    return min(max(leading, 1), len(table.layout) - 1)
+
+
 def _blocks(table: Table, room: float) -> list[Block]:
     """As few blocks as fit, evenly filled. Each repeats the columns that name the rows."""
     least, full = _widths(table)
-    names = max(1, len(table.layout) - len(table.layout.lstrip("l")))
-    names = min(names, len(least) - 1)
+    names = _name_columns(table)
     if names:
         spare = room - least[names:].max() - GAP * names
         least[:names] *= np.clip(spare / least[:names].sum(), 0.3, 1)
@@ -133,7 +163,8 @@ def _blocks(table: Table, room: float) -> list[Block]:
     for group in groups:
         free = room - GAP * (len(group) - 1)
         widths = _grow(least[group], full[group], free)
-        blocks.append(Block(group, _grow(widths, np.maximum(widths, headers[group]), free)))
+        widths = _grow(widths, np.maximum(widths, headers[group]), free)
+        blocks.append(Block(group, widths, widths < full[group]))
     return blocks
 
 
@@ -148,15 +179,15 @@ def _grow(widths: np.ndarray, wanted: np.ndarray, room: float) -> np.ndarray:
     return widths
 
 
-def _tabulars(table: Table, block: Block) -> Iterator[Piece]:
-    """A block's rows, cut evenly into pieces that each fit a page."""
-    cells, full = table.cells, _widths(table)[1]
+def _tabulars(table: Table, block: Block, most_lines: int) -> Iterator[Piece]:
+    """A block's rows, cut evenly into pieces of about ``most_lines`` at most."""
+    cells, ruled = _rows_of(table, block)
     specs, headers, columns = [], [], []
     heights = np.ones(len(cells), dtype=int)
-    for j, width in zip(*block, strict=True):
+    for j, width, wraps in zip(*block, strict=True):
         kind, own = table.layout[j].replace("p", "l"), [row[j] for row in cells]
         headers.append((kind, maths.wrap(table.header[j], width + 0.01, points)))
-        if width < full[j]:
+        if wraps:
             specs.append(f"p{{{width:.1f}pt}}")
             columns.append([_wrapped_cell(cell, width) for cell in own])
             heights = np.maximum(heights, [_lines(cell.text, width) for cell in own])
@@ -168,15 +199,24 @@ def _tabulars(table: Table, block: Block) -> Iterator[Piece]:
     row_end = r"\tabularnewline" if any("p" in spec for spec in specs) else r"\\"
     header = " & ".join(_header(kind, lines) for kind, lines in headers)
     above = max(len(lines) for _, lines in headers) + 2
-    for rows in _even_pieces(heights, max(LINES_PER_FLOAT - above, 1)):
+    for rows in _even_pieces(heights, max(most_lines - above, 1)):
         lines = [rf"\sbox0{{\begin{{tabular}}{{@{{}}{''.join(specs)}@{{}}}}", r"\toprule"]
         lines += [f"{header} {row_end}", r"\midrule"]
         for i in rows:
-            if i == len(cells) - table.summary_rows and i != rows[0]:
+            if i == ruled and i != rows[0]:
                 lines.append(r"\midrule")
             lines.append(f"{' & '.join(column[i] for column in columns)} {row_end}")
         lines += [r"\bottomrule", r"\end{tabular}}", _FIT, r"\usebox0\par\smallskip"]
         yield Piece("\n".join(lines), above + heights[rows].sum())
+
+
+def _rows_of(table: Table, block: Block) -> tuple[list[list[Cell]], int]:
+    """The rows that have a value in the block, and the place of the first summary row."""
+    values = block.columns[_name_columns(table) :]
+    is_split = len(block.columns) < len(table.layout)
+    rows = enumerate(table.cells)
+    kept = {i: row for i, row in rows if not is_split or any(row[j].text for j in values)}
+    return list(kept.values()), sum(i < len(table.rows) - table.summary_rows for i in kept)
 
 
 def _header(kind: str, lines: list[str]) -> str:
@@ -214,7 +254,7 @@ def _floats(pieces: list[Piece]) -> list[list[str]]:
     floats: list[list[str]] = []
     used = math.inf
     for source, lines in pieces:
-        if used + lines > LINES_PER_FLOAT + 2:
+        if used + lines > LINES_PER_FLOAT:
             floats.append([])
             used = 0
         floats[-1].append(source)

@@ -76,11 +76,12 @@ def points(text: str, bold: bool = False) -> float:
     """An upper estimate of the width."""
     shown = maths.convert(text, _printable, lambda formula: f" {formula.plain}  ")
     ems = sum(_EMS.get(char, _OTHER_EM) for char in shown)
+    ems -= 0.36 * shown.count(" ± ")
     return ems * FONT_POINTS * (_BOLD if bold else 1)
 
 
 def _literal(text: str) -> str:
-    return "".join(map(_latex_char, _printable(text)))
+    return "".join(map(_latex_char, _printable(text))).replace(r" $\pm$ ", r"\,$\pm$\,")
 
 
 def _printable(text: str) -> str:
