@@ -44,9 +44,13 @@ def test_a_standalone_classifier_joins_one_table_of_pipelines():
     assert mean_ranks == [7, 2.5, 5, 2.5, 8, 6, 4, 1]
     assert not any("§" in note for table in found.values() for note in table.notes)
     assert tables(run, kind="statistics")["x_pipelines"].data["pipeline"][0] == "none+boost"
-    assert tables(run, kind="health")["x"].rows[0][:3] == [
-        *("4 pairs of method and classifier", "skipped", "16")
-    ]
+    (row,) = tables(run, kind="health")["x"].rows
+    assert row[:3] == ["WEIGHTS with KNN and 3 more", "skipped", "16"]
+
+
+def test_a_method_that_never_ran_is_named():
+    run = in_memory(*mixed_run(sets=2, classifiers=["knn"]))
+    assert findings(run)[-1] == "WEIGHTS was skipped in every cell. No weights."
 
 
 def test_pipelines_can_be_listed_and_labelled():
@@ -56,9 +60,8 @@ def test_pipelines_can_be_listed_and_labelled():
         {"method": "weights", "classifier": "knn"},
     ]
     run = in_memory(*mixed_run(sets=2, focus="ours"))
-    assert tables(run, kind="scores", pipelines=chosen)["x"].header[1:] == [
-        *("Mine with a tree", "BOOST")
-    ]
+    header = tables(run, kind="scores", pipelines=chosen)["x"].header
+    assert header[1:] == ["Mine with a tree", "BOOST"]
     claim = {"kind": "gain", "text": "", "metrics": ["f1"], "above": -0.21}
     assert check_claim(run, claim | {"pipelines": chosen[:2]}) == ("−0.200 against BOOST", HOLDS)
     assert check_claim(run, claim | {"pipelines": chosen})[1] == UNCHECKED
@@ -76,12 +79,12 @@ def test_a_pair_that_fails_or_is_too_large_stays_a_column():
 def test_the_verdict_on_a_method_that_only_matches_class_weights():
     found = verdict(in_memory(*mixed_run(focus="ours")))
     assert found.headline == (
-        "By G-mean, OURS + CART is in place 2 of 8 (shared) among all pipelines. "
-        "It is no better than class weights."
+        "By G-mean, OURS + CART, the best pipeline with OURS, is in place 2 of 8 (shared) among "
+        "all pipelines. OURS is no better than class weights."
     )
     cart, knn, pipelines, weights, _ = found.paragraphs
-    assert "It beats SMOTE and NONE; ties with WEIGHTS; loses to none." in cart
-    assert "It beats SMOTE and NONE; ties with none" in knn
+    assert "It beats SMOTE and NONE; ties with WEIGHTS; loses to no rival." in cart
+    assert "It beats SMOTE and NONE; ties with no rival" in knn
     assert "the best of its 2 entries" in pipelines
     assert "ties with WEIGHTS + CART; loses to BOOST." in pipelines
     assert "with CART it is ahead on 6 and behind on 6 of 12" in weights
@@ -90,9 +93,9 @@ def test_the_verdict_on_a_method_that_only_matches_class_weights():
 @pytest.mark.parametrize(
     ("sets", "lead", "words"),
     [
-        (6, 0.05, "It is better than class weights with CART."),
-        (6, -0.05, "It is no better than class weights, and worse with CART."),
-        (5, 0.05, "too few data sets to show whether it is better than class weights"),
+        (6, 0.05, "OURS is better than class weights with CART."),
+        (6, -0.05, "OURS is no better than class weights, and worse with CART."),
+        (5, 0.05, "too few to show whether OURS beats class weights"),
         (1, -0.05, "no better than class weights here, on too few data sets"),
     ],
 )
@@ -109,15 +112,15 @@ def test_the_focus_may_be_a_classifier():
         verdict(run)
     found = verdict(run.with_focus("boost"))
     assert found.headline == "By G-mean, BOOST is in place 1 of 8 among all pipelines."
-    assert "ties with none; loses to none" in found.paragraphs[0]
+    assert "ties with no rival; loses to no rival" in found.paragraphs[0]
 
 
 def test_the_verdict_comes_first_and_counts_lost_cells():
     manifest, scores = mixed_run(sets=2, focus="ours")
     set_status(scores, "method == 'ours' and classifier == 'cart' and dataset == 'd0'", "failed")
     run = in_memory(manifest, scores)
-    first = make_items(run)[0]
-    assert isinstance(first, Text) and first.section == "Summary"
+    first = next(item for item in make_items(run) if item.section == "Summary")
+    assert isinstance(first, Text)
     assert findings(run) == [first.title, *first.paragraphs]
     assert "Ranked last where folds have no score: OURS on 1 of 2" in first.paragraphs[0]
     assert first.paragraphs[-1] == "2 of 48 cells failed or timed out."

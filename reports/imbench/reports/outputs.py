@@ -92,6 +92,7 @@ def make_output(run: Run, name: str, given: Spec) -> list[Item]:
     for item in items:
         item.name = "_".join(filter(None, [_file_name(name), _file_name(item.name)[:80]]))
         item.section = kind.section
+        item.folded |= spec.folded
         if spec.title:
             item.title = f"{spec.title}. {item.title}"
         item.optimistic = source.optimistic and kind.make not in (dataset_table, health_table)

@@ -23,10 +23,11 @@ def planned_outputs(run: Run) -> list[tuple[str, Spec]]:
     """The run's own outputs, the sweeps of parts that none of them draws, and the standard ones."""
     listed = own_outputs(run)
     present = {spec["kind"] for _, spec in listed if not spec.get("part")}
+    # A leaderboard has its own ranks and closing words, and covers its parts.
     is_board = "leaderboard" in present
     compares = len(run.scores) > 0 and not run.recommendation
     standard = {
-        "verdict": compares and (is_board or not run.config.outputs) and _has_rivals(run),
+        "verdict": compares and not run.config.outputs and _has_rivals(run),
         "claims": bool(run.config.claims),
         "statistics": compares and not is_board,
         "health": any(len(part.scores) for _, part in run.with_parts()),
@@ -34,9 +35,7 @@ def planned_outputs(run: Run) -> list[tuple[str, Spec]]:
     }
     added = [(kind, {"kind": kind}) for kind, wanted in standard.items() if wanted]
     added = [(kind, spec) for kind, spec in added if kind not in present]
-    # The verdict opens the page, even before a leaderboard.
-    planned = [*listed, *([] if is_board else _undrawn_sweeps(run, listed)), *added]
-    return sorted(planned, key=lambda output: output[1]["kind"] != "verdict")
+    return [*listed, *([] if is_board else _undrawn_sweeps(run, listed)), *added]
 
 
 def _has_rivals(run: Run) -> bool:
@@ -45,8 +44,9 @@ def _has_rivals(run: Run) -> bool:
 
 
 def _score_outputs(run: Run) -> Iterator[tuple[str, Spec]]:
-    for metric in dict.fromkeys([run.main_metric, "gmean", "f1", "auc", *run.config.metrics]):
-        yield metric, {"kind": "scores", "metric": metric}
+    asked_for = [run.main_metric, *run.config.metrics]
+    for metric in dict.fromkeys([*asked_for, "gmean", "f1", "auc"]):
+        yield metric, {"kind": "scores", "metric": metric, "folded": metric not in asked_for}
     if run.focus is not None and len(run.contenders) > 1:
         yield "gain", {"kind": "gain"}
     if swept := _swept_parameters(run):

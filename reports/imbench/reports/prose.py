@@ -70,7 +70,17 @@ def _losses(run: Run) -> Iterator[str]:
     )
     if lost := statuses["failed"] + statuses["timeout"]:
         yield f"{lost:,} of {count(statuses.total(), 'cell')} failed or timed out."
+    yield from _left_out(run)
     yield from run.manifest.notes
+
+
+def _left_out(run: Run) -> Iterator[str]:
+    """A method or classifier that was skipped throughout is in no table, so it is named here."""
+    for place, axis in enumerate(("method", "classifier")):
+        ran = {pair[place] for pair in run.pairs}
+        skipped = run.scores[~run.scores[axis].isin(ran)].drop_duplicates(axis)
+        for name, message in zip(skipped[axis], skipped["message"], strict=True):
+            yield f"{run.label(axis, name)} was skipped in every cell. {message}".strip()
 
 
 def reported_runs(run: Run) -> list[tuple[str, Run]]:

@@ -64,6 +64,7 @@ class OutputSpec(Selection):
     kind: str
     title: str | None = None
     note: str | None = None
+    folded: bool = False
 
 
 class ClaimSpec(Selection):

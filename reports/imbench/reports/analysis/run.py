@@ -443,9 +443,11 @@ class Run:
 
     @cached_property
     def marked_folds(self) -> dict[Mark, np.ndarray]:
+        """How many folds of each cell have each mark. A pair skipped by design has none."""
         status = self.scores["status"]
         return {
-            mark: self._array(self._by_cell(status.isin(mark.statuses)).sum()) for mark in MARKS
+            mark: self._array(self._by_cell(status.isin(mark.statuses)).sum()) * self.paired
+            for mark in MARKS
         }
 
     def marks(self, *index: int | slice) -> str:
@@ -462,7 +464,7 @@ class Run:
             totals = zip(
                 self.contender_labels,
                 folds.sum(axis=(0, 2)),
-                self.folds.sum(axis=(0, 2)),
+                (self.folds * self.paired).sum(axis=(0, 2)),
                 strict=True,
             )
             places = [f"{label} in {n:,} of {count(of, 'fold')}" for label, n, of in totals if n]

@@ -88,6 +88,7 @@ def _places(found: list[Ranking], subject: str) -> str:
     metric = last.run.metric_label(last.metric)
     if last.run.contender_axis == "pipeline":
         label = last.labels[last.reference]
+        label += f", the best pipeline with {subject}," * (len(last.own) > 1)
         return f"By {metric}, {label} is in place {_place(last)} among all pipelines."
     places = [f"{_place(ranking)} {ranking.run.setting}" for ranking in found]
     return f"By {metric}, {subject} is in place {listing(places)}."
@@ -112,7 +113,7 @@ def _record(ranking: Ranking) -> str:
         )
     else:
         sides = [duel.outcome for duel in duels]
-        record = f"It {_by_side(duels, sides, ('beats', 'ties with', 'loses to'), 'none')}."
+        record = f"It {_by_side(duels, sides, ('beats', 'ties with', 'loses to'), 'no rival')}."
     return " ".join([opening, record, *ranking.gap_notes()])
 
 
@@ -180,24 +181,23 @@ def _against_class_weights(found: list[Ranking], subject: str) -> tuple[str, str
         "number of classifiers, but not for the other rivals."
     )
     evidence = f"{subject} against class weights: {'; '.join(results)}. {caveat}"
-    if too_few:
-        if (leans > 0).any():
-            return (
-                "There are too few data sets to show whether it is better than class weights.",
-                evidence,
-            )
-        return "It is no better than class weights here, on too few data sets for a test.", evidence
-    return _class_weight_sentence(labels, outcomes), evidence
+    if not too_few:
+        return f"{subject} is {_class_weight_phrase(labels, outcomes)}.", evidence
+    if (leans > 0).any():
+        doubt = f"The data sets are too few to show whether {subject} beats class weights."
+    else:
+        doubt = f"{subject} is no better than class weights here, on too few data sets for a test."
+    return doubt, evidence
 
 
-def _class_weight_sentence(labels: np.ndarray, outcomes: np.ndarray) -> str:
+def _class_weight_phrase(labels: np.ndarray, outcomes: np.ndarray) -> str:
     better, worse = listing(labels[outcomes > 0]), listing(labels[outcomes < 0])
     if (outcomes > 0).all():
-        return f"It is better than class weights with {better}."
-    sentence = "It is no better than class weights"
+        return f"better than class weights with {better}"
+    phrase = "no better than class weights"
     if better:
-        sentence += f" with {listing(labels[outcomes <= 0])}, but better with {better}"
-    return f"{sentence}, and worse with {worse}." if worse else f"{sentence}."
+        phrase += f" with {listing(labels[outcomes <= 0])}, but better with {better}"
+    return f"{phrase}, and worse with {worse}" if worse else phrase
 
 
 def _lead(own: np.ndarray, rival: np.ndarray) -> str:

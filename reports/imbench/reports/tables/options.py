@@ -20,7 +20,8 @@ def option_tables(run: Run, *, metrics: list[str] | None = None) -> Iterator[Tab
         metric for metric in metrics or ("recall", "precision", "auc", "brier") if metric != main
     ]
     summaries = {metric: run.summary(metric) for metric in (main, *others)}
-    oriented, skipped = oriented_scores(run, main), run.marked_folds[MARKS[2]] == run.folds
+    oriented = oriented_scores(run, main)
+    skipped = ~run.paired | (run.marked_folds[MARKS[2]] == run.folds)
     axes = [run.contender_axis, run.context_axis]
     for i, (name, label) in enumerate(zip(run.datasets, run.labels("dataset"), strict=True)):
         cells = [(i, j, k) for j, k in np.argwhere(~skipped[i]).tolist()]

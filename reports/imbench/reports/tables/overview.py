@@ -123,9 +123,10 @@ def _health_rows(run: Run, reasons: pd.DataFrame) -> Iterator[list[str]]:
     yield from _trouble_rows(run, reasons[ran])
     if not ran.all():
         unpaired = reasons[~ran]
-        what = count(len(unpaired[["method", "classifier"]].drop_duplicates()), "pair")
+        names = unpaired[["method", "classifier"]].drop_duplicates().to_numpy()
+        what = [f"{run.label('method', m)} with {run.label('classifier', c)}" for m, c in names]
         cells = f"{unpaired['folds'].sum():,}"
-        yield [f"{what} of method and classifier", "skipped", cells, "All", _reason(unpaired)]
+        yield [listing(what, 1), "skipped", cells, "All", _reason(unpaired)]
 
 
 def _reason(group: pd.DataFrame) -> str:

@@ -57,7 +57,7 @@ def published_table(
         error = row["row_rmse"].iloc[0]
         verdict = NO_VALUE if np.isnan(error) else "yes" if error <= tolerance else "no"
         ours = [
-            Cell.score(cell.mean, cell.sd, cell.differs, "*" * cell.differs + cell.marks)
+            Cell.score(cell.mean, cell.sd, bool(cell.differs), "*" * cell.differs + cell.marks)
             for cell in row.itertuples()
         ]
         label = _label(run, "method", str(method))

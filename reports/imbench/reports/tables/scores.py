@@ -87,7 +87,7 @@ def _score_table(run: Run, metric: str, suffix: str) -> Table:
         ranking = Ranking(run, metric)
         mean_ranks = ranking.ranks_of(run.contenders)
         ranked = [
-            Cell(number(rank, 2), rank == ranking.mean_ranks[0], run.marks(slice(None), j))
+            Cell(number(rank, 2), bool(rank == ranking.mean_ranks[0]), run.marks(slice(None), j))
             for j, rank in enumerate(mean_ranks.tolist())
         ]
         rows.append(["Mean rank", *ranked])
