@@ -26,7 +26,6 @@ SAMPLE = pd.DataFrame(
     }
 )
 EXPECTED = SAMPLE.drop(columns="churn").astype({"age": float, "member": float})
-EXPECTED["city"] = EXPECTED["city"].str.lower()
 
 
 def as_csv(table=SAMPLE, **options):
@@ -68,6 +67,19 @@ def as_workbook():
     return buffer.getvalue()
 
 
+def archive(members):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as file:
+        for name, content in members.items():
+            file.writestr(name, content)
+    return buffer.getvalue()
+
+
+def as_stata(table):
+    table.to_stata(buffer := io.BytesIO(), write_index=False, version=118)
+    return buffer.getvalue()
+
+
+SUBSET = SAMPLE.set_axis(np.sort(rng.choice(5000, N, replace=False)))
 HEADER, BODY = as_csv().split("\n", 1)
 SAVED = {
     "plain": as_csv(),
@@ -108,6 +120,17 @@ SAVED = {
     "arff": as_arff(),
     "keel": as_arff(keel=True),
     "excel": as_workbook(),
+    "gzip": gzip.compress(as_csv().encode()),
+    "zip": archive({"data/a.csv": as_csv(), "README.md": "About", "__MACOSX/data/._a.csv": "x"}),
+    "zipped workbook": archive({"a.xlsx": as_workbook()}),
+    "gzipped arff": gzip.compress(as_arff().encode()),
+    "single quotes": as_csv(quotechar="'", quoting=csv.QUOTE_NONNUMERIC),
+    "r table of a subset": as_csv(SUBSET, sep=" ", na_rep="NA", index=True, index_label=False),
+    "pandas index of a subset": as_csv(SUBSET, index=True),
+    "pandas index read back": as_csv(SUBSET, index=True, index_label="Unnamed: 0"),
+    "named row names": as_csv(SUBSET, index=True, index_label="rownames"),
+    "json lines": SAMPLE.to_json(orient="records", lines=True, date_format="iso", double_precision=3),
+    "stata": as_stata(SAMPLE.astype({"city": "category"})),
     "parquet": SAMPLE.to_parquet(),
     "parquet with categories": SAMPLE.astype({"city": "category", "age": "Int8"}).to_parquet(),
 }
@@ -126,7 +149,8 @@ def save(tmp_path):
 @pytest.mark.parametrize("way", SAVED)
 def test_each_way_of_saving_gives_the_same_data(way, save):
     data = from_table(read_table(save(SAVED[way])))
-    pd.testing.assert_frame_equal(data.X.set_axis(list(EXPECTED), axis=1), EXPECTED, atol=0, rtol=0)
+    X = data.X.set_axis(list(EXPECTED), axis=1).astype({"city": "str"})
+    pd.testing.assert_frame_equal(X, EXPECTED, atol=0, rtol=0)
     assert np.array_equal(data.y, SAMPLE["churn"] == "yes")
     assert data.content_hash == from_table(SAMPLE).content_hash
     if "header" not in way:
@@ -221,20 +245,12 @@ def test_a_named_sheet_and_merged_cells(tmp_path):
         read_table(path, sheet="Shet")
 
 
-def archive():
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as file:
-        file.writestr("data.csv", as_csv())
-    return buffer.getvalue()
-
-
 NUMBERS = "".join(f"{i}.5,{i % 2}\n" for i in range(30))
 BAD = {
     "is empty": b"",
     "empty; check": "\n \n,,\n",
     "header but no rows": "a,b,y\n",
     "binary": rng.bytes(3000),
-    "binary or compressed": gzip.compress(as_csv().encode()),
-    "unpack it": archive(),
     "not a workbook": as_workbook()[:900],
     "damaged Parquet": SAMPLE.to_parquet()[:900],
     "only the column": "y\n" + "0\n1\n" * 5,
@@ -294,7 +310,7 @@ def test_new_rows_are_cleaned_as_the_training_rows_were(save):
     new = read_features(save(text), data.X.head(0))
     assert new.dtypes.equals(data.X.dtypes)
     assert new.fillna({"score": 0}).iloc[0].tolist() == [
-        *(40, 1200.5, 0, "zürich", pd.Timestamp("2024-01-31"), 1, "01")
+        *(40, 1200.5, 0, "Zürich", pd.Timestamp("2024-01-31"), 1, "01")
     ]
     with pytest.raises(DataError, match="lack the column 'rooms'"):
         read_features(SAMPLE, data)

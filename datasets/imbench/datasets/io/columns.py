@@ -1,211 +1,270 @@
-"""From columns of text to numbers, dates, booleans and categories."""
+"""From columns of text to numbers, dates, booleans and words."""
 
-import re
-from collections.abc import Collection
-from dataclasses import dataclass, field
+import enum
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from imbench.datasets.dataset import kind_of
-from imbench.datasets.errors import DataError
 from imbench.datasets.io import dates, numerals
-from imbench.datasets.io.grid import BLANKS
-from imbench.datasets.io.missing import MISSING, NO_QUANTITY
+from imbench.datasets.io.distinct import Column, distinct_values
+from imbench.datasets.io.grid import characters, matches, trimmed
+from imbench.datasets.io.names import is_named_as_code, is_named_as_id  # noqa: F401
+from imbench.datasets.io.spellings import merge_case
+from imbench.datasets.spelling import listing
 
-_BOOLEANS = {"true": True, "false": False, "wahr": True, "falsch": False}
-_ID_WORDS = {"id", "uid", "uuid", "guid", "identifier"}
-_CODE_WORDS = {"code", "key", "no", "nr", "num", "number", "index", "ref", "zip", "postcode", "row"}
+_BOOLEANS = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0}
 # A column with this share of numbers or dates is meant to hold nothing else.
 _NEARLY_ALL = 0.9
 _FEW_VALUES = 10
+# Such as V45, E878.1 or 12B. Other letters after a number are more likely to be units.
+_CODE = r"[A-Z]{1,3}-?\d[\d.]*|\d+[A-Fa-c]"
 
 
-@dataclass
-class _Column:
-    """A column of text, as its distinct values and each row's position among them (-1: missing)."""
+class Source(enum.Enum):
+    """How much is known about a column of text, and so how much is left to infer."""
 
-    name: str
-    lines: pd.Index
-    codes: np.ndarray
-    values: pd.Series
-    # Which values are numbers or dates, if the column holds those, and how they might be read.
-    is_quantity: pd.Series | None = None
-    decimal_marks: set[str] = field(default_factory=set)
-    date_orders: set[str] = field(default_factory=set)
+    UNTYPED = enum.auto()  # a file's cells, or Python objects: everything is inferred
+    LEFT_AS_TEXT = enum.auto()  # pandas' `str` and JSON's strings, which may hold dates or amounts
+    DECLARED_TEXT = enum.auto()  # text, by the file's or the frame's own word
+    REQUESTED_TEXT = enum.auto()  # a file's cells, which the caller wants as they are spelt
 
-    def spread(self, values: pd.Series) -> pd.Series:
-        """One value per row, from one per distinct value."""
-        return values.reindex(self.codes).set_axis(self.lines)
 
-    def refuse(self, is_at_fault: pd.Series, problem: str) -> DataError:
-        """An error that names the first row at fault."""
-        code = is_at_fault.idxmax()
-        line = self.lines[np.argmax(self.codes == code)]
-        return DataError(f"column {self.name!r}, row {line}: {self.values[code]!r} {problem}")
+class _Finding(enum.Enum):
+    MERGED = "Spellings merged, as they differ only in letter case or spacing"
+    CASE_KEPT = "Values that differ only in letter case are kept apart in"
+    MISSING = "Words read as missing values"
+    CODES = "Columns read as text, because not all of their values are numbers or dates"
+    STAYS_TEXT = "Columns that look like numbers or dates, but are stored as text and stay text"
+    CONVERTED = "Columns stored as text that were read as numbers or dates"
+
+
+_Findings = dict[_Finding, list[str]]
 
 
 def type_columns(
-    table: pd.DataFrame, *, text: Collection[str] = (), separator: str = ","
-) -> pd.DataFrame:
-    """Give each column of text the type of its values. Columns named in `text` stay text.
+    columns: Mapping[str, pa.Array],
+    sources: Mapping[str, Source],
+    lines: np.ndarray,
+    delimiter: str = ",",
+) -> tuple[dict[str, Any], list[str]]:
+    """Give each column of text the type of its values.
 
     Where a column can be read in two ways (1,234 or 01/02/2024), the other columns decide, and for
-    numbers after them the file's `separator`. The index gives the row numbers for messages.
-    """
-    typed: dict[str, pd.Series | np.ndarray] = {}
-    pending = []
-    marks_seen: set[str] = set()
-    for name, cells in table.items():
-        if kind_of(cells.dtype) != "text":
-            typed[name] = spell(cells) if name in text else cells
-            continue
-        try:
-            cells = cells.astype("str")
-        except UnicodeDecodeError:
-            raise DataError(f"column {name!r} holds binary values; leave it out") from None
-        if name not in text and (quick := numerals.unmistakable_numbers(cells)):
-            typed[name], marks = quick
-            marks_seen |= marks
-            continue
-        column = _distinct(name, cells)
-        if name not in text:
-            _find_quantities(column)
-        pending.append(column)
+    numbers after them the file's delimiter.
 
-    marks_seen.update(*(c.decimal_marks for c in pending if len(c.decimal_marks) == 1))
-    orders_seen = set().union(*(c.date_orders for c in pending if len(c.date_orders) == 1))
-    for column in pending:
-        if column.is_quantity is None:
-            typed[column.name] = _as_words(column, allow_booleans=column.name not in text)
-        elif column.decimal_marks:
-            typed[column.name] = _as_numbers(column, marks_seen, separator)
+    Parameters
+    ----------
+    columns : mapping of str to large_string array, each of shape (n_rows,)
+        The cells, without nulls.
+    sources : mapping of str to Source
+        What is known about each column. One that is not listed is untyped.
+    lines : ndarray of int, shape (n_rows,)
+        The rows' numbers, for messages.
+    delimiter : str
+        The file's delimiter.
+
+    Returns
+    -------
+    typed : dict of str to array, each of shape (n_rows,)
+        The columns, in their order.
+    notes : list of str
+        Which spellings were merged, and what else was assumed.
+    """
+    typed: dict[str, Any] = dict.fromkeys(columns)
+    plain: dict[str, numerals.PlainColumn] = {}
+    for name in columns.keys() - sources.keys():
+        cells = trimmed(columns[name])
+        if numbers := numerals.plain_column(cells):
+            plain[name], typed[name] = numbers, numbers.numbers
         else:
-            typed[column.name] = _as_dates(column, orders_seen)
-    result = pd.DataFrame({name: typed[name] for name in table.columns}, index=table.index)
-    # So that a second cleaning does not turn declared categories such as 1, 2, 3 into numbers.
-    result.attrs["text"] = sorted(text)
-    return result
+            typed[name] = dates.iso_dates(cells)
+
+    findings: _Findings = defaultdict(list)
+
+    def inspect(names: list[str]) -> list[Column]:
+        found = distinct_values({name: columns[name] for name in names}, lines)
+        for column in found:
+            _find_quantities(column, sources.get(column.name, Source.UNTYPED), findings)
+        return found
+
+    pending = inspect([name for name, values in typed.items() if values is None])
+    marks = {numbers.mark for numbers in plain.values() if numbers.mark and numbers.is_certain}
+    marks.update(*(c.decimal_marks for c in pending if len(c.decimal_marks) == 1))
+    usual = marks or ({"."} if delimiter == "," else set())
+    doubtful = {name for name, c in plain.items() if not c.is_certain and usual != {c.mark}}
+    pending += inspect([name for name in columns if name in doubtful])
+    marks.update(*(c.decimal_marks for c in pending if len(c.decimal_marks) == 1))
+    orders = set().union(*(c.date_orders for c in pending if len(c.date_orders) == 1))
+    for column in pending:
+        source = sources.get(column.name, Source.UNTYPED)
+        values = None
+        if column.decimal_marks:
+            values = _as_numbers(column, marks, delimiter)
+        elif column.holds_dates:
+            values = _as_dates(column, orders, source)
+        if values is not None and source is not Source.UNTYPED:
+            findings[_Finding.CONVERTED].append(column.name)
+        typed[column.name] = _as_words(column, source, findings) if values is None else values
+    return typed, [f"{kind.value}: {listing(items)}." for kind, items in findings.items()]
 
 
 def spell(column: pd.Series) -> pd.Series:
-    """Any column as text, with whole numbers written without a point."""
+    """Write any column as text.
+
+    Parameters
+    ----------
+    column : Series, shape (n_rows,)
+        Values of any type.
+
+    Returns
+    -------
+    Series of str, shape (n_rows,)
+        Whole numbers have no decimal point.
+    """
     text = column.astype("str")
     return text.str.removesuffix(".0") if pd.api.types.is_float_dtype(column.dtype) else text
 
 
-def is_named_as_id(name: str) -> bool:
-    """Whether a name is like `id`, `patient_id` or `CustomerID`."""
-    words = _words(name)
-    return bool(_ID_WORDS.intersection(words[:1] + words[-1:])) or name.endswith(("编号", "序号"))
-
-
-def is_named_as_code(name: str) -> bool:
-    """Whether a name is like `zip`, `InvoiceNo` or `diagnosis_code`, or is that of an ID."""
-    return is_named_as_id(name) or bool(_CODE_WORDS.intersection(_words(name)[-1:]))
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
-def _distinct(name: str, cells: pd.Series) -> _Column:
-    codes, distinct = pd.factorize(cells)
-    values = pd.Series(distinct, dtype="str").str.strip(BLANKS)
-    values = values.str.replace(f"[{BLANKS}]+", " ", regex=True).str.normalize("NFKC")
-    # Next to a plus, a minus is an answer and no gap.
-    missing = MISSING - {"-"} if (values == "+").any() else MISSING
-    return _Column(name, cells.index, codes, values[~values.str.lower().isin(missing)])
-
-
-def _find_quantities(column: _Column) -> None:
-    """Note on the column whether it holds numbers or dates, and the ways to read them."""
-    values = column.values[~column.values.str.lower().isin(NO_QUANTITY)]
-    counts = np.bincount(column.codes + 1)[values.index + 1]
-    has_digit = values.str.contains(r"\d")
-    if counts[has_digit].sum() < _NEARLY_ALL * counts.sum() or not has_digit.any():
+def _find_quantities(column: Column, source: Source, findings: _Findings) -> None:
+    """Record on the column whether it holds numbers or dates, and the ways to read them."""
+    is_given = ~column.is_gap
+    is_number = column.fits["."] | column.fits[","]
+    n_numbers, n_dates = column.counts[is_number].sum(), column.counts[column.is_date].sum()
+    share = max(n_numbers, n_dates) / max(column.counts[is_given].sum(), 1)
+    if source is Source.REQUESTED_TEXT or share <= 0.5:
         return
-    if values.str.fullmatch(numerals.LONG_INTEGER).all():
+    given = column.values.filter(pa.array(is_given))
+    if matches(given, rf"{numerals.LONG_INTEGER}|\D*").all():
         return
-    bare = numerals.bare(values)
-    fitting = {mark: numerals.fits(bare, mark) for mark in ".,"}
-    is_number, is_date = fitting["."] | fitting[","], dates.looks_like_date(values)
-    is_quantity = is_number if counts[is_number].sum() >= counts[is_date].sum() else is_date
-    if not is_quantity.all():
-        are_categories = is_quantity.sum() <= _FEW_VALUES or is_named_as_code(column.name)
-        if are_categories or counts[is_quantity].sum() < _NEARLY_ALL * counts.sum():
-            return
+    holds_dates = n_dates > n_numbers
+    is_stray = is_given & ~(column.is_date if holds_dates else is_number)
+    marks = set() if holds_dates else {m for m in ".," if column.fits[m][is_given].all()}
+    is_readable = not is_stray.any() and (holds_dates or marks)
+    if source is not Source.UNTYPED and not (is_readable and _was_left_unread(column, source)):
+        findings[_Finding.STAYS_TEXT].append(column.name)
+    elif is_readable:
+        column.holds_dates, column.decimal_marks = bool(holds_dates), marks
+        if holds_dates:
+            column.date_orders = dates.possible_orders(pd.Series(given, dtype="str"))
+    elif not is_stray.any():
         raise column.refuse(
-            ~is_quantity,
-            f"stands among {'dates' if is_quantity is is_date else 'numbers'}; correct or empty "
-            "such cells or, if the values are codes, end the column's name with _code",
-        )
-    column.is_quantity = is_quantity
-    if is_quantity is is_date:
-        column.date_orders = dates.possible_orders(values)
-        return
-    column.decimal_marks = {mark for mark in ".," if fitting[mark].all()}
-    if not column.decimal_marks:
-        raise column.refuse(
-            ~max(fitting.values(), key=pd.Series.sum),
+            is_given & ~max(column.fits.values(), key=np.sum),
             "has another decimal mark than the rest of the column; use one mark throughout",
         )
+    elif share < _NEARLY_ALL or _holds_codes(column, is_given & ~is_stray, is_stray):
+        findings[_Finding.CODES].append(f"{column.name} ({column.first(is_stray)!r})")
+    else:
+        raise column.refuse(
+            is_stray,
+            f"stands among {'dates' if holds_dates else 'numbers'}; correct or empty "
+            "such cells or, if the values are codes, end the column's name with _code",
+        )
 
 
-def _quantities(column: _Column) -> pd.Series:
-    assert column.is_quantity is not None
-    return column.values[column.is_quantity.index]
+def _was_left_unread(column: Column, source: Source) -> bool:
+    """Whether a column is text only because pandas could not read its dates, amounts or gaps.
+
+    pandas does read plain numbers, so where those are text, someone has declared them to be.
+    """
+    if source is not Source.LEFT_AS_TEXT:
+        return False
+    filled = column.values.filter(pc.not_equal(column.values, ""))
+    has_leading_zeros = matches(filled, r"0\d+").any()
+    return not has_leading_zeros and numerals.plain_numbers(filled) is None
 
 
-def _as_numbers(column: _Column, marks_seen: set[str], separator: str) -> pd.Series:
-    bare = numerals.bare(_quantities(column))
-    has_mark = bare.str.contains("[.,]")
+def _holds_codes(column: Column, is_quantity: np.ndarray, is_stray: np.ndarray) -> bool:
+    return bool(
+        is_quantity.sum() <= _FEW_VALUES
+        or is_named_as_code(column.name)
+        or matches(column.values, r"0\d+").any()
+        or (is_stray.sum() > 1 and matches(column.values, _CODE)[is_stray].all())
+    )
+
+
+def _as_numbers(column: Column, marks_seen: set[str], delimiter: str) -> np.ndarray:
+    given = column.values.filter(pa.array(~column.is_gap))
     marks = column.decimal_marks
     if len(marks) > 1 and len(marks_seen) == 1:
         marks = marks_seen
-    has_comma = bare.str.contains(",", regex=False).any()
+    has_point, has_comma = (mark in characters(given) for mark in (b".", b","))
     # Semicolons hint at decimal commas without proving them; commas as good as rule them out.
-    point_is_safe = separator == "," or (separator != ";" and not has_comma)
-    if len(marks) > 1 and has_mark.any() and not point_is_safe:
+    point_is_safe = delimiter == "," or (delimiter != ";" and not has_comma)
+    if len(marks) > 1 and (has_point or has_comma) and not point_is_safe:
         raise column.refuse(
-            has_mark,
+            matches(column.values, ".*[.,].*") & ~column.is_gap,
             "could have a decimal mark or a thousands separator, and no other column tells which; "
             "save the file as .xlsx, or write one value in the column with four decimals",
         )
-    numbers = numerals.to_numbers(bare, "." if "." in marks else ",")
-    return column.spread(pd.Series(numbers, index=bare.index))
+    return column.spread(numerals.to_numbers(given, "." if "." in marks else ","), ~column.is_gap)
 
 
-def _as_dates(column: _Column, orders_seen: set[str]) -> pd.Series:
-    values = _quantities(column)
+def _as_dates(column: Column, orders_seen: set[str], source: Source) -> np.ndarray | None:
     orders = column.date_orders
     if len(orders) > 1 and len(orders_seen) == 1:
         orders = orders_seen
     if len(orders) > 1:
+        remedy = "save the file as .xlsx" if source is Source.UNTYPED else "give them a date type"
         raise column.refuse(
-            values.str.match(r"\d\d?\D"),
+            matches(column.values, r"\d\d?\D.*"),
             "could have the day or the month first, and no other date tells which; "
-            "write the dates as 2024-01-31, or save the file as .xlsx",
+            f"write the dates as 2024-01-31, or {remedy}",
         )
-    parsed = dates.to_dates(values, first="month" if "month" in orders else "day")
-    if parsed.isna().all():
-        return _as_words(column, allow_booleans=False)
-    if parsed.isna().any():
+    is_given = ~column.is_gap
+    given = pd.Series(column.values.filter(pa.array(is_given)), dtype="str")
+    parsed = dates.to_dates(given, first="month" if "month" in orders else "day").to_numpy()
+    is_impossible = is_given.copy()
+    is_impossible[is_given] = np.isnat(parsed)
+    if np.isnat(parsed).all():
+        return None
+    if is_impossible.any():
         raise column.refuse(
-            parsed.isna(), "is no date, or is in another order than the rest; correct or empty it"
+            is_impossible, "is no date, or is in another order than the rest; correct or empty it"
         )
-    return column.spread(parsed)
+    return column.spread(parsed, is_given)
 
 
-def _as_words(column: _Column, *, allow_booleans: bool) -> pd.Series:
-    folded = column.values.str.lower()
-    if allow_booleans and folded.isin(list(_BOOLEANS)).all():
-        booleans = folded.map(_BOOLEANS)
-        flags = column.spread(booleans.astype(np.float64))
-        return flags if flags.isna().any() else flags.astype(bool)
-    if folded.is_unique:
-        return column.spread(column.values)
-    # Of spellings that differ only in case, the most common stands for all.
-    counts = np.bincount(column.codes + 1)[folded.index + 1]
-    by_frequency = column.values.iloc[np.argsort(-counts, kind="stable")]
-    return column.spread(by_frequency.groupby(folded).transform("first"))
+def _as_words(column: Column, source: Source, findings: _Findings) -> Any:
+    is_given = ~column.is_missing
+    if source is Source.UNTYPED and is_given.sum() <= 3 * len(_BOOLEANS):
+        words = column.values.filter(pa.array(is_given)).to_pylist()
+        if all(word.lower() in _BOOLEANS for word in words):
+            flags = column.spread(np.array([_BOOLEANS[word.lower()] for word in words]), is_given)
+            return flags if np.isnan(flags).any() else flags.astype(bool)
+    is_given = ~column.is_empty if source is Source.DECLARED_TEXT else is_given | column.is_dash
+    if source is Source.LEFT_AS_TEXT:
+        # pandas reads NA and null as missing, so where they remain, they are meant.
+        is_given = ~column.is_empty & pc.not_equal(column.values, "?").to_numpy(False)
+    if (is_marker := ~is_given & ~column.is_empty).any():
+        markers = column.values.filter(pa.array(is_marker)).unique().to_pylist()
+        findings[_Finding.MISSING].append(f"{' and '.join(map(repr, markers))} in {column.name}")
+    values = column.values
+    if len(np.unique(column.folded_ids[is_given])) < is_given.sum():
+        values = _merge_spellings(column, is_given, source, findings)
+    is_absent = None if is_given.all() else ~is_given[column.codes]
+    return pd.array(values.take(pa.array(column.codes, mask=is_absent)), dtype="str")
+
+
+def _merge_spellings(
+    column: Column, is_given: np.ndarray, source: Source, findings: _Findings
+) -> pa.Array:
+    """The column's distinct values, each in the spelling that stands for it."""
+    values = column.values.to_numpy(zero_copy_only=False)
+    if source is not Source.REQUESTED_TEXT:
+        merged = merge_case(values[is_given].tolist(), column.counts[is_given].tolist())
+        if merged is None:
+            findings[_Finding.CASE_KEPT].append(column.name)
+        else:
+            values[is_given] = merged
+    spellings = defaultdict(list)
+    for value, written in zip(values[is_given], column.written.filter(is_given), strict=True):
+        spellings[value].append(written.as_py())
+    if merges := [" = ".join(map(repr, same[:4])) for same in spellings.values() if len(same) > 1]:
+        more = f" and {len(merges) - 3:,} more" if len(merges) > 3 else ""
+        findings[_Finding.MERGED].append(f"{column.name} ({'; '.join(merges[:3])}{more})")
+    return pa.array(values, pa.large_string())

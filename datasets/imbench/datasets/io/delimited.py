@@ -1,67 +1,179 @@
-"""Text whose cells are parted by commas, semicolons, tabs, bars or spaces."""
+"""Text whose cells are delimited by commas, semicolons, tabs, bars or spaces."""
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 
-import pandas as pd
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
+from pyarrow import csv as arrow_csv
 
 from imbench.datasets.errors import DataError
-from imbench.datasets.io.grid import check_size, lists_to_grid, to_grid
+from imbench.datasets.io.grid import Grid, check_size
 
 # In order of preference: a semicolon file may be full of commas, but seldom the other way round.
-_SEPARATORS = ("\t", ";", "|", ",", "\uff0c")
+_DELIMITERS = ("\t", ";", "|", ",", "\uff0c")
 _SAMPLE_ROWS = 200
-_SAMPLE_CHARACTERS = 2_000_000
+_SAMPLE_CHARACTERS = 500_000
+_FEWEST_SAMPLE_LINES = 12
+_BLOCK_BYTES = 1 << 26
 
 
-def parse_delimited(text: str) -> tuple[pd.DataFrame, str]:
-    """The cells as text, indexed by line number, and the separator that was found."""
-    separator = _find_separator(text[:_SAMPLE_CHARACTERS])
-    if '"' in text or separator == " ":
-        return to_grid(_rows(text, separator)), separator
-    # Without quotation marks, plain splitting gives the same cells several times as fast.
-    whole = pa.array([text.replace("\r\n", "\n").replace("\r", "\n")], pa.large_string())
-    lines = pc.split_pattern(whole, "\n").values
-    check_size(len(lines), 1)
-    return lists_to_grid(pc.split_pattern(lines, separator), range(1, len(lines) + 1)), separator
+@dataclass(frozen=True)
+class _Dialect:
+    delimiter: str
+    quote: str
+
+    def read(self, text: str) -> Iterator[list[str]]:
+        lines: Iterator[str] = io.StringIO(text)
+        if self.delimiter == " ":
+            lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+        return csv.reader(
+            lines, delimiter=self.delimiter, quotechar=self.quote, skipinitialspace=True
+        )
 
 
-def _find_separator(sample: str) -> str:
-    """The separator that cuts the most lines into one and the same number of cells."""
-    regularity = {separator: _regularity(sample, separator) for separator in _SEPARATORS}
-    best = max(_SEPARATORS, key=regularity.__getitem__)
+def parse_delimited(text: str) -> tuple[Grid, str]:
+    """Split delimited text into cells, finding the delimiter and the quotation mark.
+
+    Parameters
+    ----------
+    text : str
+        The whole file, with lines that end in a line feed.
+
+    Returns
+    -------
+    cells : Grid
+        Every row, including titles and the header.
+    delimiter : str
+        The delimiter that was found.
+    """
+    dialect, width = _find_dialect(_sample(text))
+    if dialect.delimiter == " " and dialect.quote not in text:
+        text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
+    cells = _split_with_arrow(text, dialect, width) or Grid.from_rows(_rows(text, dialect))
+    return cells, dialect.delimiter
+
+
+def _sample(text: str) -> str:
+    """Whole lines from the top: a few hundred, or a dozen if they are very long."""
+    end = 0
+    for n_lines in range(5 * _SAMPLE_ROWS):
+        if end > _SAMPLE_CHARACTERS and n_lines >= _FEWEST_SAMPLE_LINES:
+            break
+        end = text.find("\n", end) + 1 or len(text)
+    return text[:end]
+
+
+def _find_dialect(sample: str) -> tuple[_Dialect, int]:
+    """The dialect that cuts the most lines into one and the same number of cells; that number."""
+    candidates = [_measure(sample, mark) for mark in _DELIMITERS if mark in sample]
+    regularity, dialect, width = max(
+        candidates, key=lambda candidate: candidate[0], default=(0.0, _Dialect(",", '"'), 1)
+    )
     # Spaces also occur inside values, so they are the last resort.
-    return " " if regularity[best] < 0.5 < _regularity(sample, " ") else best
+    if regularity < 0.5 and (spaced := _measure(sample, " "))[0] > 0.5:
+        return spaced[1:]
+    return (dialect, width) if regularity else (_Dialect("\t", '"'), 1)
 
 
-def _regularity(sample: str, separator: str) -> float:
+def _measure(sample: str, delimiter: str) -> tuple[float, _Dialect, int]:
+    """The share of rows that have the usual width, the dialect, and that width."""
+    dialect = _Dialect(delimiter, _find_quote(sample, delimiter))
     try:
-        widths = Counter(len(row) for row in islice(_reader(sample, separator), _SAMPLE_ROWS))
+        widths = Counter(len(row) for row in islice(dialect.read(sample), _SAMPLE_ROWS) if row)
     except csv.Error:
-        return 0.0
-    del widths[0]
-    most = max((count for width, count in widths.items() if width > 1), default=0)
-    return most / max(widths.total(), 1)
+        return 0.0, dialect, 1
+    usual = max((width for width in widths if width > 1), key=widths.__getitem__, default=0)
+    return widths[usual] / max(widths.total(), 1), dialect, usual
 
 
-def _reader(text: str, separator: str) -> Iterator[list[str]]:
-    lines: Iterator[str] = io.StringIO(text, newline=None)
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+def _find_quote(sample: str, delimiter: str) -> str:
+    """Single quotation marks count only if they enclose whole cells, unlike the one in 't Zand."""
+    if "'" not in sample:
+        return '"'
+    edge = f"[{re.escape(delimiter)}\n]"
+    padded = f"\n{sample}\n"
+    rest, n_enclosed = re.subn(rf"(?<={edge}) *'(?:[^'\n]|'')*' *(?={edge})", "", padded)
+    return "'" if n_enclosed and not re.search(rf"{edge} ?['\"]", rest) else '"'
 
 
-def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _split_with_arrow(text: str, dialect: _Dialect, width: int) -> Grid | None:
+    """The same cells as `_rows` gives, several times as fast; None for text that needs `_rows`.
+
+    Arrow neither skips spaces before a quotation mark nor counts the lines within a cell.
+    """
+    n_lines = text.count("\n") + (not text.endswith("\n"))
+    if _has_loose_spaces(text, dialect):
+        return None
+    check_size(0, width)
+    odd_lines: dict[int, str] = {}
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        odd_lines[row.number] = row.text
+        return "skip" if len(odd_lines) <= _SAMPLE_ROWS else "error"
+
+    names = [str(position) for position in range(width)]
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(text.encode()),
+            arrow_csv.ReadOptions(use_threads=False, block_size=_BLOCK_BYTES, column_names=names),
+            arrow_csv.ParseOptions(
+                delimiter=dialect.delimiter,
+                quote_char=dialect.quote,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            arrow_csv.ConvertOptions(
+                check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
+            ),
+        )
+    except ValueError:
+        return None
+    if len(table) + len(odd_lines) != n_lines:
+        return None
+    check_size(len(table), width)
+    lines = np.delete(np.arange(1, n_lines + 1), [line - 1 for line in odd_lines])
+    columns = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
+    regular = Grid(columns, lines, np.full(len(lines), width))
+    odd = Grid.from_rows((line, next(dialect.read(row), [])) for line, row in odd_lines.items())
+    return _interleaved(regular, odd) if odd_lines else regular
+
+
+def _has_loose_spaces(text: str, dialect: _Dialect) -> bool:
+    if dialect.quote not in text:
+        return False
+    if dialect.delimiter == " ":
+        return any(loose in f"\n{text}\n" for loose in ("  ", "\t", "\n ", " \n"))
+    return any(f"{before} {dialect.quote}" in text for before in (dialect.delimiter, " ", "\n"))
+
+
+def _interleaved(first: Grid, second: Grid) -> Grid:
+    """The rows of both grids, in the order of their lines."""
+    lines = np.concatenate([first.lines, second.lines])
+    width = max(len(first.columns), len(second.columns))
+    check_size(len(lines), width)
+    order = np.argsort(lines, kind="stable")
+    padded = [
+        grid.columns
+        + [pa.repeat(pa.scalar("", pa.large_string()), len(grid.lines))]
+        * (width - len(grid.columns))
+        for grid in (first, second)
+    ]
+    columns = [pa.concat_arrays(parts).take(order) for parts in zip(*padded, strict=True)]
+    return Grid(columns, lines[order], np.concatenate([first.widths, second.widths])[order])
+
+
+def _rows(text: str, dialect: _Dialect) -> Iterator[tuple[int, list[str]]]:
     line = 1
     try:
-        for row in _reader(text, separator):
+        for row in dialect.read(text):
             breaks = "".join(row).count("\n")
-            if breaks and _swallows_rows(row, separator):
+            if breaks and _swallows_rows(row, dialect.delimiter):
                 raise csv.Error
             if row:
                 yield line, row
@@ -73,13 +185,13 @@ def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
         ) from None
 
 
-def _swallows_rows(row: list[str], separator: str) -> bool:
+def _swallows_rows(row: list[str], delimiter: str) -> bool:
     """Whether a stray quotation mark has drawn whole lines of the table into one cell."""
     for cell in row:
         lines = cell.split("\n")
         if len(lines) > 1 and cell is row[-1] and not lines[-1]:
             return True
         inner = lines[1:-1]
-        if inner and all(part.count(separator) >= max(len(row) - 1, 2) for part in inner):
+        if inner and all(part.count(delimiter) >= max(len(row) - 1, 2) for part in inner):
             return True
     return False

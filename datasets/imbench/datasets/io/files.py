@@ -4,76 +4,74 @@ import os
 from collections.abc import Collection
 from pathlib import Path
 
-import charset_normalizer
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from imbench.datasets.errors import DataError
-from imbench.datasets.io.arff import is_arff, parse_arff
-from imbench.datasets.io.columns import type_columns
+from imbench.datasets.io import formats, typed_formats
+from imbench.datasets.io.arff import is_arff
+from imbench.datasets.io.arff_types import read_arff
+from imbench.datasets.io.columns import Source, type_columns
 from imbench.datasets.io.delimited import parse_delimited
-from imbench.datasets.io.grid import check_size
-from imbench.datasets.io.layout import column_names, find_table
+from imbench.datasets.io.frames import annotate, tidy_frame
+from imbench.datasets.io.grid import Grid
+from imbench.datasets.io.layout import find_table
+from imbench.datasets.io.names import column_names, printable
 from imbench.datasets.io.workbook import parse_workbook
 from imbench.datasets.limits import MAX_FILE_BYTES
 from imbench.datasets.spelling import unknown
 
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_ENCODINGS += ["cp1252", "cp1251", "gb18030", "big5"]
-
 
 def read_table(
-    path: str | os.PathLike[str], *, sheet: str | None = None, text: Collection[str] = ()
+    path: str | os.PathLike[str],
+    *,
+    sheet: str | None = None,
+    text: Collection[str] = (),
+    encoding: str | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV, Excel, Parquet, ARFF or KEEL file into typed columns.
+    """Read a table into typed columns.
 
     Parameters
     ----------
     path : path
-        The file. Its extension is ignored.
+        A CSV, TSV, Excel, OpenDocument, Parquet, ARFF, KEEL, JSON Lines, libsvm or Stata file,
+        which may be compressed with gzip or zip. Its extension is ignored.
     sheet : str, optional
         The sheet of a workbook, if not the largest.
     text : collection of str
         Columns to keep as text, whatever they look like.
+    encoding : str, optional
+        The encoding of a text file, such as "cp1250". By default it is detected.
 
     Returns
     -------
-    DataFrame
-        `attrs["notes"]` says what was skipped, and `attrs["target"]` is a KEEL file's `@outputs`.
+    DataFrame, shape (n_rows, n_columns)
+        Columns that the file declares as nominal are categoricals. `attrs["notes"]` lists what was
+        skipped, merged or assumed, `attrs["target"]` is the target that the file declares or None,
+        `attrs["headerless"]` says whether the names were made up, and `attrs["row_labels"]` lists
+        the columns that hold pandas' or R's row labels.
+
+    Raises
+    ------
+    DataError
+        If the file cannot be read, or could be read in two ways.
     """
     path = Path(path).expanduser()
-    _check_file(path)
     try:
-        return _read(path, sheet, text).reset_index(drop=True)
+        _check_file(path)
     except DataError as error:
-        raise DataError(f"{path.name}: {error}") from None
+        raise DataError(printable(str(error))) from None
+    try:
+        return _read(path.read_bytes(), sheet, text, encoding)
+    except DataError as error:
+        problem = str(error)
+    except MemoryError:
+        problem = "it does not fit in memory; use a sample of the rows, or fewer columns"
     except OSError as error:
-        raise DataError(
-            f"{path.name}: it cannot be read ({error.strerror or error}); "
+        problem = (
+            f"it cannot be read ({error.strerror or error}); "
             "check its permissions, and that it was saved whole"
-        ) from None
-
-
-def tidy_frame(frame: pd.DataFrame, *, text: Collection[str] = ()) -> pd.DataFrame:
-    """Clean a table that is already in memory as a file's would be, keeping declared categories."""
-    check_size(*frame.shape)
-    declared = {*text, *frame.attrs.get("text", ())}
-    is_unnamed = frame.columns.equals(pd.RangeIndex(frame.shape[1]))
-    names = column_names([""] * frame.shape[1] if is_unnamed else frame.columns)
-    frame = frame.set_axis(names, axis=1).set_axis(pd.RangeIndex(1, len(frame) + 1))
-    for name, dtype in frame.dtypes.items():
-        if isinstance(dtype, pd.CategoricalDtype):
-            declared |= {name} if len(dtype.categories) > 2 else set()
-            frame[name] = frame[name].astype(object).infer_objects()
-        elif pd.api.types.is_object_dtype(dtype):
-            frame[name] = frame[name].infer_objects()
-        elif pd.api.types.is_timedelta64_dtype(dtype):
-            frame[name] = frame[name] / pd.Timedelta(days=1)
-        elif pd.api.types.is_complex_dtype(dtype):
-            raise DataError(f"column {name!r} holds complex numbers; split it into two real ones")
-    return type_columns(frame, text=declared).reset_index(drop=True)
+        )
+    raise DataError(printable(f"{path.name}: {problem}"))
 
 
 def _check_file(path: Path) -> None:
@@ -93,47 +91,53 @@ def _check_file(path: Path) -> None:
         )
 
 
-def _read(path: Path, sheet: str | None, text: Collection[str]) -> pd.DataFrame:
-    with path.open("rb") as file:
-        signature = file.read(4)
-    if signature == b"PAR1":
-        return tidy_frame(_read_parquet(path), text=text)
-    separator, notes = ",", list[str]()
-    if signature in _WORKBOOK_SIGNATURES:
-        cells, notes = parse_workbook(path, sheet)
-    elif is_arff(content := _decode(path)):
-        arff = parse_arff(content)
-        # Two values encode alike as numbers and as categories, so only more need the declaration.
-        declared = [name for name, values in arff.nominal.items() if len(values) > 2]
-        table = type_columns(arff.cells, text={*text, *declared})
-        table.attrs["target"] = arff.output
-        return table
-    else:
-        cells, separator = parse_delimited(content)
-    cells, layout_notes = find_table(cells)
-    table = type_columns(cells, text=text, separator=separator)
-    table.attrs["notes"] = notes + layout_notes
+def _read(
+    content: bytes, sheet: str | None, text: Collection[str], encoding: str | None
+) -> pd.DataFrame:
+    content, binary_format = formats.unpack(content)
+    match binary_format:
+        case "Parquet":
+            frame = typed_formats.read_parquet(content)
+            return tidy_frame(frame, text=text, strings_are_declared=True)
+        case "Stata":
+            frame = typed_formats.read_stata(content)
+            return tidy_frame(frame, text=text, strings_are_declared=True)
+        case "a workbook":
+            cells, notes = parse_workbook(content, sheet)
+            table = _read_cells(cells, ",", text)
+        case None:
+            decoded, notes = formats.decode(content, encoding)
+            del content
+            table = _read_text(decoded, text)
+        case _:
+            raise formats.unreadable(binary_format)
+    table.attrs["notes"][:0] = notes
     return table
 
 
-def _decode(path: Path) -> str:
-    match = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS).best()
-    if match is None or str(match).count("\0") > len(str(match)) / 50:
-        raise DataError(
-            "it is a binary or compressed file, or text in an unknown encoding; "
-            "save the table as UTF-8 CSV, Excel or Parquet"
-        )
-    return str(match)
+def _read_text(content: str, text: Collection[str]) -> pd.DataFrame:
+    match formats.text_format(content):
+        case None if is_arff(content):
+            return read_arff(content, text)
+        case None:
+            return _read_cells(*parse_delimited(content), text)
+        case "JSON Lines":
+            return tidy_frame(typed_formats.read_json_lines(content), text=text)
+        case "libsvm":
+            return tidy_frame(typed_formats.read_libsvm(content), text=text)
+        case other:
+            raise formats.unreadable(other)
 
 
-def _read_parquet(path: Path) -> pd.DataFrame:
-    try:
-        with path.open("rb") as file:
-            parquet = pq.ParquetFile(file)
-            check_size(parquet.metadata.num_rows, parquet.metadata.num_columns)
-            frame = parquet.read().to_pandas(date_as_object=False)
-    except DataError:
-        raise
-    except (pa.ArrowException, ValueError, KeyError) as error:
-        raise DataError(f"it is a damaged Parquet file ({error}); save it again") from None
-    return frame.reset_index(drop=None in frame.index.names)
+def _read_cells(cells: Grid, delimiter: str, text: Collection[str]) -> pd.DataFrame:
+    layout = find_table(cells)
+    names, has_header = column_names(layout.header), any(layout.header)
+    columns = dict(zip(names, layout.cells.columns, strict=True))
+    sources = dict.fromkeys(text, Source.REQUESTED_TEXT)
+    typed, notes = type_columns(columns, sources, layout.cells.lines, delimiter)
+    return annotate(
+        pd.DataFrame(typed),
+        notes=layout.notes + notes,
+        headerless=not has_header,
+        maybe_row_labels=names[:1] if has_header and not layout.header[0] else (),
+    )

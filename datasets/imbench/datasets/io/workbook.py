@@ -1,39 +1,46 @@
 """Excel and OpenDocument workbooks."""
 
-import zipfile
-from pathlib import Path
+import io
 
-import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from imbench.datasets.errors import DataError
-from imbench.datasets.io.grid import check_size, to_grid
-from imbench.datasets.limits import MAX_FILE_BYTES
+from imbench.datasets.io.grid import Grid, check_size
 from imbench.datasets.spelling import unknown
 
 
-def parse_workbook(path: Path, sheet: str | None) -> tuple[pd.DataFrame, list[str]]:
-    """One sheet's cells as text, indexed by row number, and a note if there were other sheets.
+def parse_workbook(content: bytes, sheet: str | None) -> tuple[Grid, list[str]]:
+    """Read one sheet of a workbook as text.
 
-    Unless a sheet is named, it is the visible one with the most cells.
+    Parameters
+    ----------
+    content : bytes
+        The file.
+    sheet : str or None
+        The sheet's name. By default the visible sheet with the most cells.
+
+    Returns
+    -------
+    cells : Grid
+        The sheet, with its row numbers as lines.
+    notes : list of str
+        Which sheet was read, if there were several.
     """
     try:
-        _check_unpacked_size(path)
-        with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if sheet is not None and sheet not in book.sheet_names:
             raise DataError(unknown("sheet", sheet, book.sheet_names))
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         names = [sheet] if sheet else visible
         sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in names]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except CalamineError as error:
         raise DataError(
-            f"it is not a workbook that can be read ({error}); unpack it if it is an archive, or "
+            f"it is not a workbook that can be read ({error}); "
             "save it again as .xlsx or .csv without a password"
         ) from None
     filled = [candidate for candidate in sheets if candidate.start is not None]
     if not filled:
-        return pd.DataFrame(), []
+        return Grid.from_rows([]), []
     taken = max(filled, key=lambda candidate: candidate.height * candidate.width)
     check_size(taken.height, taken.width)
     values = taken.to_python(skip_empty_area=False)
@@ -43,18 +50,9 @@ def parse_workbook(path: Path, sheet: str | None) -> tuple[pd.DataFrame, list[st
             for row in values[top + 1 : bottom + 1]:
                 row[left] = values[top][left]
     rows = enumerate(values, start=1)
-    cells = to_grid((number, [_as_text(value) for value in row]) for number, row in rows)
+    cells = Grid.from_rows((number, [_as_text(value) for value in row]) for number, row in rows)
     note = f"Read the sheet {taken.name!r}, the largest of {len(filled)}."
     return cells, [note] if len(filled) > 1 else []
-
-
-def _check_unpacked_size(path: Path) -> None:
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
-                raise DataError(
-                    f"it unpacks to over {MAX_FILE_BYTES / 1e9:g} GB; save it as CSV or Parquet"
-                )
 
 
 def _as_text(value: object) -> str:

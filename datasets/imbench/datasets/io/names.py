@@ -1,0 +1,105 @@
+"""The names of columns, and what they say about the contents."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+_ID_WORDS = {"id", "uid", "uuid", "guid", "identifier"}
+_CODE_WORDS = {"code", "key", "no", "nr", "num", "number", "index", "ref", "zip", "postcode", "row"}
+# What pandas, R, readr and Arrow call row labels when they read them as a column.
+_ROW_LABELS = re.compile(r"Unnamed: 0(\.\d+)*|row[._ ]?names?|\.\.\.1|__index_level_0__", re.I)
+# Control characters, and those that change the direction of the text around them.
+_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def column_names(given: Iterable[object]) -> list[str]:
+    """Make names trimmed, printable and distinct.
+
+    Parameters
+    ----------
+    given : iterable, of length n_columns
+        The names as they were found.
+
+    Returns
+    -------
+    list of str, of length n_columns
+        A column without a name is named after its position, and a repeated name gets a number.
+    """
+    names: dict[str, None] = {}
+    seen: Counter[str] = Counter()
+    for position, label in enumerate(given, start=1):
+        name = stem = printable(" ".join(str(label).split())) or f"column_{position}"
+        while name in names:
+            seen[stem] += 1
+            name = f"{stem}_{seen[stem] + 1}"
+        names[name] = None
+    return list(names)
+
+
+def printable(text: str) -> str:
+    """Write control characters as escapes, so that a terminal shows them and does not obey them.
+
+    Parameters
+    ----------
+    text : str
+        Text from a user's file.
+
+    Returns
+    -------
+    str
+        The text, safe to print.
+    """
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def is_named_as_id(name: str) -> bool:
+    """Recognise a name like `id`, `patient_id` or `CustomerID`.
+
+    Parameters
+    ----------
+    name : str
+        A column's name.
+
+    Returns
+    -------
+    bool
+        Whether it is the name of an identifier.
+    """
+    words = _words(name)
+    return bool(_ID_WORDS.intersection(words[:1] + words[-1:])) or name.endswith(("编号", "序号"))
+
+
+def is_named_as_code(name: str) -> bool:
+    """Recognise a name like `zip`, `InvoiceNo` or `diagnosis_code`.
+
+    Parameters
+    ----------
+    name : str
+        A column's name.
+
+    Returns
+    -------
+    bool
+        Whether it is the name of a code or of an identifier.
+    """
+    return is_named_as_id(name) or bool(_CODE_WORDS.intersection(_words(name)[-1:]))
+
+
+def is_named_as_row_labels(name: str) -> bool:
+    """Recognise a name like `Unnamed: 0` or `rownames`.
+
+    Parameters
+    ----------
+    name : str
+        A column's name.
+
+    Returns
+    -------
+    bool
+        Whether pandas or R gives this name to row labels.
+    """
+    return _ROW_LABELS.fullmatch(name) is not None
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())

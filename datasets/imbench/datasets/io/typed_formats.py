@@ -1,0 +1,148 @@
+"""Formats that store their columns' types and that a library reads."""
+
+import io
+import json
+import struct
+import warnings
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from imbench.datasets.errors import DataError
+from imbench.datasets.io.memory import check_expansion
+
+
+def read_parquet(content: bytes) -> pd.DataFrame:
+    """Read a Parquet file.
+
+    Parameters
+    ----------
+    content : bytes
+        The file.
+
+    Returns
+    -------
+    DataFrame, shape (n_rows, n_columns)
+        Every column, and the index if it has a name.
+    """
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        parquet = ParquetFile(pa.BufferReader(content))
+        check_expansion(parquet.metadata.num_rows, parquet.metadata.num_columns)
+        frame = parquet.read().to_pandas(date_as_object=False)
+        frame = frame.reset_index(drop=None in frame.index.names)
+        stored = (parquet.schema_arrow.pandas_metadata or {}).get("columns", ())
+    except DataError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
+        raise DataError(f"it is a damaged Parquet file ({error}); save it again") from None
+    frame.attrs = {}
+    # Arrow restores the categories of text, but not those of numbers.
+    nominal = [column["name"] for column in stored if column["pandas_type"] == "categorical"]
+    return frame.astype({name: "category" for name in nominal if name in frame})
+
+
+def read_stata(content: bytes) -> pd.DataFrame:
+    """Read a Stata file.
+
+    Parameters
+    ----------
+    content : bytes
+        The file.
+
+    Returns
+    -------
+    DataFrame, shape (n_rows, n_columns)
+        A column is categorical if all of its values have labels, and otherwise keeps its numbers.
+    """
+    try:
+        frame = pd.read_stata(io.BytesIO(content), convert_categoricals=False)
+    except (ValueError, KeyError, IndexError, OSError, StopIteration, struct.error) as error:
+        raise DataError(f"it is a damaged Stata file ({error}); save it again") from None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            labelled = pd.read_stata(io.BytesIO(content), order_categoricals=False)
+    except ValueError:
+        frame.attrs["notes"] = ["Stata's value labels are not used, as two values share a label."]
+        return frame
+    for name, column in labelled.select_dtypes("category").items():
+        if all(isinstance(label, str) for label in column.cat.categories):
+            frame[name] = column
+    return frame
+
+
+def read_json_lines(text: str) -> pd.DataFrame:
+    """Read text that has one JSON object on each line.
+
+    Parameters
+    ----------
+    text : str
+        The file.
+
+    Returns
+    -------
+    DataFrame, shape (n_rows, n_columns)
+        A nested object gives columns such as `address.city`.
+    """
+    lines = enumerate(text.split("\n"), start=1)
+    records = [_record(number, line) for number, line in lines if line.strip()]
+    if len(records) == 1:
+        raise DataError(
+            "it is a JSON file, which imbench does not read; save the table as JSON Lines or CSV"
+        )
+    check_expansion(len(records), len(set().union(*records)))
+    is_nested = any(dict in map(type, record.values()) for record in records)
+    frame = pd.json_normalize(records) if is_nested else pd.DataFrame(records)
+    for name, dtype in frame.dtypes.items():
+        if pd.api.types.is_object_dtype(dtype) and list in map(type, frame[name]):
+            raise DataError(f"column {name!r} holds lists; give each item a key, or leave it out")
+    return frame
+
+
+def _record(number: int, line: str) -> dict[str, object]:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        record = None
+    if not isinstance(record, dict):
+        raise DataError(
+            f"line {number} is not a JSON object; JSON Lines has one whole object on each line"
+        )
+    return record
+
+
+def read_libsvm(text: str) -> pd.DataFrame:
+    """Read the sparse text format of libsvm and SVMlight.
+
+    Parameters
+    ----------
+    text : str
+        The file.
+
+    Returns
+    -------
+    DataFrame, shape (n_rows, n_columns)
+        `feature_1` and so on, numbered as in the file, then `qid` if there is one, and `label`.
+    """
+    from sklearn.datasets import load_svmlight_file
+
+    try:
+        X, y, queries = load_svmlight_file(
+            io.BytesIO(text.encode()), zero_based=True, query_id=True
+        )
+    except (ValueError, OverflowError) as error:
+        raise DataError(
+            f"it is a libsvm file that cannot be read ({error}); each line needs one label, "
+            "then index:value pairs with rising indices"
+        ) from None
+    first = int(0 not in X.indices)
+    check_expansion(X.shape[0], X.shape[1] - first)
+    names = [f"feature_{index}" for index in range(first, X.shape[1])]
+    frame = pd.DataFrame(X[:, first:].toarray(order="F"), columns=names, copy=False)
+    if len(queries) == len(frame):
+        frame["qid"] = queries
+    frame["label"] = y.astype(np.int64) if (y % 1 == 0).all() else y
+    frame.attrs["target"] = "label"
+    return frame
