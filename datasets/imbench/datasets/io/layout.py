@@ -115,14 +115,11 @@ def _is_total(cells: Grid, row: int) -> bool:
 def _count_wide_titles(cells: Grid, rows: np.ndarray, filled: np.ndarray) -> int:
     """How many lines such as `Period, 2024-01-01, 2024-03-31` stand above a fuller header."""
     fullest = int(filled.sum(axis=1).argmax())
-    # A header that lacks only its first name, or as in R its last, is no title.
+    # A header that lacks only its first name is no title, whatever follows it.
     if fullest == 0 or fullest > _MOST_TITLES or filled[0, 1:].all():
         return 0
     if are_quantities(cells.row(rows[fullest])).any():
         return 0
-    is_one_short = filled[0, :-1].all() and fullest == 1 and filled.shape[1] > 2
-    if is_one_short and not are_quantities(cells.row(rows[0])).any():
-        return int(are_quantities(cells.row(rows[min(2, len(rows) - 1)])).any())
     return fullest if count_header_rows(cells, rows[fullest:]) else 0
 
 
