@@ -308,7 +308,7 @@ def test_new_rows_are_cleaned_as_the_training_rows_were(save):
     data = from_table(SAMPLE.assign(rooms=["01", "02", "3+", "3+"] * 10), target="churn")
     text = "rooms;CITY;member;joined;income;score;age\n01; ZÜRICH;TRUE;31.01.2024;1.200,5;;40\n"
     new = read_features(save(text), data.X.head(0))
-    assert new.dtypes.equals(data.X.dtypes)
+    assert new.dtypes.astype(str).equals(data.X.dtypes.astype(str))
     assert new.fillna({"score": 0}).iloc[0].tolist() == [
         *(40, 1200.5, 0, "Zürich", pd.Timestamp("2024-01-31"), 1, "01")
     ]

@@ -238,8 +238,8 @@ def _as_words(column: Column, source: Source, findings: _Findings) -> Any:
             return flags if np.isnan(flags).any() else flags.astype(bool)
     is_given = ~column.is_empty if source is Source.DECLARED_TEXT else is_given | column.is_dash
     if source is Source.LEFT_AS_TEXT:
-        # pandas reads NA and null as missing, so where they remain, they are meant.
-        is_given = ~column.is_empty & pc.not_equal(column.values, "?").to_numpy(False)
+        # pandas reads NA as missing, so where it remains, it is meant: Namibia, or North America.
+        is_given |= pc.equal(column.values, "NA").to_numpy(zero_copy_only=False)
     if (is_marker := ~is_given & ~column.is_empty).any():
         markers = column.values.filter(pa.array(is_marker)).unique().to_pylist()
         findings[_Finding.MISSING].append(f"{' and '.join(map(repr, markers))} in {column.name}")
