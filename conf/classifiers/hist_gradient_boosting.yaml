@@ -1,3 +1,3 @@
 hist_gradient_boosting:
   label: Gradient boosting
-  estimator: {_target_: sklearn.ensemble.HistGradientBoostingClassifier}
+  estimator: {_target_: imbench.methods.boosted.hist.GradientBoosting}

@@ -1,6 +1,9 @@
 from .baselines.capped import CappedBorderlineSMOTE as CappedBorderlineSMOTE
 from .baselines.capped import CappedSMOTE as CappedSMOTE
 from .baselines.kmeans_smote import SearchingKMeansSMOTE as SearchingKMeansSMOTE
+from .baselines.rivals import CappedADASYN as CappedADASYN
+from .baselines.rivals import CappedSMOTEENN as CappedSMOTEENN
+from .baselines.rivals import CappedSMOTETomek as CappedSMOTETomek
 from .baselines.somo import SOMO as SOMO
 from .baselines.symprod import SyMProD as SyMProD
 from .baselines.variants import SmoteVariant as SmoteVariant
@@ -12,6 +15,8 @@ from .density_peaks.dpec import DPEC as DPEC
 from .density_peaks.dpec import DPCUnderSampler as DPCUnderSampler
 from .density_peaks.snn_dpc import SNNDPC as SNNDPC
 from .density_peaks.snn_dpc_of import SNNDPCOF as SNNDPCOF
+from .ensembles.rusboost import RUSBoost as RUSBoost
+from .ensembles.self_paced import SelfPacedEnsemble as SelfPacedEnsemble
 from .notices import AdjustedWarning as AdjustedWarning
 from .notices import FallbackWarning as FallbackWarning
 from .notices import NotApplicableError as NotApplicableError

@@ -25,7 +25,7 @@ L2 = 2.0
 
 
 class Boosting:
-    """Boosted trees with random cuts, for the same number of rounds in every fold. See ``Member``."""
+    """Boosted trees with random cuts, as many in each fold. See ``Member``."""
 
     def cross_fit(
         self, X: np.ndarray, codes: np.ndarray, folds: Folds, rng: np.random.Generator
@@ -83,11 +83,11 @@ def _add_tree(
     drawn = np.flatnonzero(np.random.random(len(train)) < chance)
 
     gradient, hessian = np.empty((n_outputs, len(drawn))), np.empty((n_outputs, len(drawn)))
-    for place, index in enumerate(drawn):
+    for place, at in enumerate(drawn):
         for output in range(n_outputs):
-            p = probability[index, output]
-            gradient[output, place] = (targets[train[index], output] - p) / chance[index]
-            hessian[output, place] = p * (1 - p) / chance[index]
+            p = probability[at, output]
+            gradient[output, place] = (targets[train[at], output] - p) / chance[at]
+            hessian[output, place] = p * (1 - p) / chance[at]
     tree = grow_tree(X, train[drawn], gradient, hessian, growth, np.random.randint(2**31))
     tree[3][:] *= np.float32(LEARNING_RATE)
     add_leaves(X, np.zeros(1, np.int64), tree, margin)

@@ -1,7 +1,7 @@
-"""The decision rule with the best value of a metric that calibrated probabilities lead one to expect.
+"""The decision rule that calibrated probabilities lead one to expect to be best for a metric.
 
 Expected counts use every row's probability, so they are steadier than the few labels of a rare
-class. Each metric takes, by class in the last axis, the hits, the rows predicted, and the true rows.
+class. Each metric takes the hits, the predicted rows and the true rows, by class in the last axis.
 """
 
 from collections.abc import Callable

@@ -74,7 +74,7 @@ class Linear:
 
 
 class Additive(Linear):
-    """Adds each feature's rank, and its distance from the median rank. That suits skewed amounts."""
+    """Adds each feature's rank and its distance from the median rank, for skewed amounts."""
 
     C = 0.15
 

@@ -1,0 +1,4 @@
+rusboost:
+  label: RUSBoost
+  estimator: {_target_: imbench.methods.RUSBoost}
+  resamples: true

@@ -1,0 +1,3 @@
+xgboost:
+  label: XGBoost
+  estimator: {_target_: imbench.methods.boosted.xgb.XGBoost, n_jobs: 1}

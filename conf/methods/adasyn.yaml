@@ -1,0 +1,3 @@
+adasyn:
+  label: ADASYN
+  estimator: {_target_: imbench.methods.CappedADASYN}

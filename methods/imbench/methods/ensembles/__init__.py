@@ -1,0 +1,1 @@
+"""Ensembles that fit each member on a balanced sample of the rows."""
