@@ -49,8 +49,7 @@ def test_of_equally_common_labels_the_last_is_positive():
 
 def test_three_labels_are_listed_with_their_counts():
     y = ["a"] * 150 + ["b"] * 40 + ["c"] * 10
-    with pytest.raises(DataError, match=r"3 labels: a \(150\), b \(40\), c \(10\).*--positive"):
-        from_arrays(X, y)
+    assert "3 classes: a (150), b (40), c (10)" in notes(from_arrays(X, y))
     assert from_arrays(X, y, positive="c").y.sum() == 10
     assert from_arrays(X, y, positive=["b", "c"]).y.sum() == 50
 
@@ -96,6 +95,7 @@ def test_rows_without_a_label_are_left_out_and_counted():
     before = given.copy()
     data = from_table(given)
     assert np.array_equal(data.X["a"], np.delete(X[:, 0], [1, 2]))
+    assert data.source_rows.tolist() == [0, *range(3, N)]
     assert "want of a label: 2" in notes(data)
     assert "40 positive (20.2%) and 158 negative" in notes(data)
     assert given.equals(before)
@@ -150,11 +150,14 @@ def test_copies_do_not_inflate_the_score_of_noise():
     assert score(StratifiedGroupKFold(5), data.groups).mean() < 0.6
 
 
-def test_copies_link_the_users_groups():
+def test_the_users_groups_are_kept_despite_copies():
     features = X[[0, 1, 2, 0, 3, 4, 5]]
     members = ["ann", "ann", "bo", "bo", "cy", None, None]
     data = from_arrays(features, [0, 1, 0, 0, 1, 0, 0], groups=members)
-    assert data.groups.tolist() == [0, 0, 0, 0, 1, 2, 3]
+    assert data.groups.tolist() == [0, 0, 1, 1, 2, 3, 4]
+    assert duplicate_groups(data).tolist() == data.groups.tolist()
+    assert data.grouped_by == "groups"
+    assert "duplicate in another group: 1" in notes(data)
     assert from_arrays(X, RARE).groups is None
 
 

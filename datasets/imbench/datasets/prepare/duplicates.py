@@ -1,19 +1,21 @@
 """Keeping copies of a row on one side of every split."""
 
-from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from imbench.datasets.dataset import Dataset, kind_of
+from imbench.datasets.dataset import Dataset
+from imbench.datasets.prepare.arrays import number_columns, other_columns, value_codes
 
 # A table is coarse if no column of numbers or dates has more values than this.
 _FEW_VALUES = 20
 _FEW_PATTERNS = 64
 # A pattern with this many others one step away lies where rows crowd, so it recurs by itself.
 _CROWDED = 3
+_BLOCK_WIDTH = 128
 
 
 def duplicate_groups(dataset: Dataset) -> np.ndarray | None:
@@ -41,8 +43,15 @@ def row_patterns(X: pd.DataFrame) -> np.ndarray:
     # Only the rows that still have a twin need to be compared in the next column.
     tied = np.arange(len(X))
     shared = np.zeros(len(X), dtype=np.int64)
-    for values in column_arrays(X):
-        codes = value_codes(values[tied])
+    numbers = number_columns(X)[1]
+    # Most tables are told apart by their first columns. The rest of a wide one is taken in blocks.
+    starts = range(_BLOCK_WIDTH // 2, numbers.shape[1], _BLOCK_WIDTH)
+    for values in chain(
+        numbers.T[: starts.start],
+        (column for _, column in other_columns(X)),
+        (numbers[:, start : start + _BLOCK_WIDTH] for start in starts),
+    ):
+        codes = value_codes(values[tied] if values.ndim == 1 else _as_bytes(values[tied]))
         shared = pd.factorize(shared * (codes.max() + 1) + codes)[0]
         has_twin = np.bincount(shared)[shared] > 1
         tied, shared = tied[has_twin], shared[has_twin]
@@ -53,22 +62,10 @@ def row_patterns(X: pd.DataFrame) -> np.ndarray:
     return pd.factorize(patterns)[0]
 
 
-def column_arrays(X: pd.DataFrame) -> Iterator[np.ndarray]:
-    """Each column as numbers that are equal where its values are."""
-    for _, column in X.items():
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            yield column.array.codes
-        elif isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub":
-            yield column.to_numpy()
-        else:
-            yield pd.factorize(column)[0]
-
-
-def value_codes(values: np.ndarray) -> np.ndarray:
-    """A number per value, from 0 up. Missing is a value like any other."""
-    codes, distinct = pd.factorize(values)
-    codes[codes < 0] = len(distinct)
-    return codes
+def _as_bytes(rows: np.ndarray) -> np.ndarray:
+    # Adding zero turns -0.0 into 0.0, and NaN has many bit patterns.
+    rows = np.ascontiguousarray(np.where(np.isnan(rows), np.nan, rows + 0.0))
+    return np.array([row.tobytes() for row in rows], dtype=object)
 
 
 def copy_groups(X: pd.DataFrame, patterns: np.ndarray) -> np.ndarray | None:
@@ -80,10 +77,11 @@ def copy_groups(X: pd.DataFrame, patterns: np.ndarray) -> np.ndarray | None:
     examples[patterns] = np.arange(len(X))
     expected = np.full(len(sizes), float(len(X)))
     codes, is_coarse = [], True
-    for dtype, values in zip(X.dtypes, column_arrays(X), strict=True):
+    numbers = (("number", values) for values in number_columns(X)[1].T)
+    for kind, values in chain(numbers, other_columns(X)):
         column = value_codes(values[examples])
         expected *= _share_among_other_rows(column, sizes)
-        is_coarse &= kind_of(dtype) == "text" or column.max() < _FEW_VALUES
+        is_coarse &= kind == "text" or column.max() < _FEW_VALUES
         if is_coarse:
             codes.append(column.astype(np.min_scalar_type(column.max() + 1)))
         elif expected.sum() < 1e-6:  # further columns can only lower it

@@ -192,9 +192,12 @@ def _as_kind(column: pd.Series, model: pd.Series, role: str) -> pd.Series:
 
 def _as_one_block(numbers: pd.DataFrame) -> pd.DataFrame:
     values = numbers.to_numpy(dtype=np.float64, na_value=np.nan)
-    extremes = [extreme.reduce(values, axis=0, initial=0) for extreme in (np.fmin, np.fmax)]
-    for position in np.flatnonzero(np.isinf(extremes).any(axis=0)):
-        rows = numbers.index[np.isinf(values[:, position])]
+    with np.errstate(all="ignore"):
+        doubtful = np.flatnonzero(~np.isfinite(values.sum(axis=0)))
+    for position in doubtful:
+        if not (is_infinite := np.isinf(values[:, position])).any():
+            continue
+        rows = numbers.index[is_infinite]
         raise DataError(
             f"column {numbers.columns[position]!r} has infinite values ({len(rows):,}), the first "
             f"in data row {rows[0] + 1}; empty or correct those cells"

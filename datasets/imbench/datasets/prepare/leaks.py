@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from imbench.datasets.dataset import as_floats, kind_of
+from imbench.datasets.prepare.arrays import number_columns
 
 _GIVEAWAY = 0.99
 _SAMPLE_PER_CLASS = 48
@@ -41,10 +42,10 @@ def joint_flags(X: pd.DataFrame, y: np.ndarray) -> list[str]:
     """Yes/no columns that each mark only rare-class rows, and together mark nearly all of them."""
     is_rare = y != np.bincount(y).argmax()
     common = np.flatnonzero(~is_rare)
-    sample = X.iloc[common[:: max(1, len(common) // 500)]]
+    cleared = _plainly_no_flags(X, common[:: max(1, len(common) // 500)], np.flatnonzero(is_rare))
     flags = []
     is_marked = np.zeros(len(y), dtype=bool)
-    for name in _nearly_constant(sample):
+    for name in X.columns.difference(list(cleared), sort=False):
         codes, values = pd.factorize(X[name], use_na_sentinel=False)
         marks = codes != np.bincount(codes[common]).argmax()
         n_hits = int(is_rare[marks].sum())
@@ -55,19 +56,23 @@ def joint_flags(X: pd.DataFrame, y: np.ndarray) -> list[str]:
     return flags if 2 <= len(flags) <= _MOST_FLAGS and is_marked[is_rare].mean() >= 0.9 else []
 
 
-def number_columns(X: pd.DataFrame) -> tuple[pd.Index, np.ndarray]:
-    """The names of the number columns, and their values of shape (n_rows, n_numbers)."""
-    is_number = np.array([kind_of(dtype) == "number" for dtype in X.dtypes], dtype=bool)
-    numbers = X if is_number.all() else X.loc[:, is_number]
-    return numbers.columns, numbers.to_numpy(dtype=np.float64, na_value=np.nan)
-
-
-def _nearly_constant(sample: pd.DataFrame) -> list[str]:
-    """The columns that seldom change from row to row."""
+def _plainly_no_flags(X: pd.DataFrame, common: np.ndarray, rare: np.ndarray) -> set[str]:
+    """The columns that some rows of the common class already show to mark too many of them."""
+    sample = X.iloc[common]
+    cleared = {
+        name
+        for name, dtype in X.dtypes.items()
+        if kind_of(dtype) != "number" and sample[name].nunique() > 2
+    }
     names, values = number_columns(sample)
-    changes = np.abs(np.diff(values, axis=0)) > 0
-    varied = set(names[changes.sum(axis=0) > 0.1 * len(sample)])
-    return [name for name in sample.columns if name not in varied]
+    usual = np.sort(values, axis=0)[len(values) // 2]
+    rare_values = number_columns(X.iloc[rare])[1]
+    false_marks, hits = (
+        ((part != usual) & ~(np.isnan(part) & np.isnan(usual))).sum(axis=0)
+        for part in (values, rare_values)
+    )
+    are_varied = (np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0) > 1
+    return cleared | set(names[are_varied | (hits == 0) | (false_marks > 0.06 * hits)])
 
 
 def _plainly_mixed(X: pd.DataFrame, first: np.ndarray, second: np.ndarray) -> set[str]:

@@ -13,6 +13,7 @@ from imbench.datasets.io.files import tidy_frame
 from imbench.datasets.io.grid import check_size
 from imbench.datasets.limits import MAX_CATEGORIES
 from imbench.datasets.prepare import grouping
+from imbench.datasets.prepare.arrays import number_columns
 from imbench.datasets.prepare.choices import Choices, find_column, find_columns
 from imbench.datasets.prepare.features import (
     as_categories,
@@ -22,7 +23,6 @@ from imbench.datasets.prepare.features import (
     without_dashes,
 )
 from imbench.datasets.prepare.labels import guess_target, make_classes
-from imbench.datasets.prepare.leaks import number_columns
 from imbench.datasets.prepare.roles import as_times, other_clocks
 from imbench.datasets.prepare.screening import Origin, screen
 from imbench.datasets.prepare.stacking import join_partitions, stack

@@ -9,6 +9,7 @@ from imbench.datasets.dataset import as_floats, kind_of
 from imbench.datasets.errors import DataError
 from imbench.datasets.io.columns import is_named_as_id
 from imbench.datasets.limits import MAX_CATEGORIES
+from imbench.datasets.prepare.arrays import number_columns
 from imbench.datasets.prepare.features import tidy
 
 _BIRTH_WORDS = {
@@ -124,15 +125,17 @@ def find_number_codes(table: pd.DataFrame) -> list[str]:
     table = tidy(table)
     sample = table.sample(_SAMPLE_ROWS, random_state=0) if len(table) > _SAMPLE_ROWS else table
     codes, possible = set(), set()
-    for name, column in sample.items():
-        words = _words(name)
-        if kind_of(column.dtype) != "number" or (
-            words & _QUANTITY_WORDS and not is_named_as_id(name)
-        ):
+    names, table_values = number_columns(sample)
+    are_whole = ~(np.floor(table_values) < table_values).any(axis=0)
+    for name, numbers in zip(names[are_whole], table_values.T[are_whole], strict=True):
+        if _words(name) & _QUANTITY_WORDS and not is_named_as_id(name):
             continue
-        numbers = as_floats(column)
         values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
-        if not 2 < len(values) <= counts.sum() / 2 or (values % 1).any() or values[0] < -1:
+        if (
+            not 2 < len(values) <= counts.sum() / 2
+            or not np.isfinite(values).all()
+            or values[0] < -1
+        ):
             continue
         if is_named_as_id(name):
             # Many values of `patient_id` mark groups of rows, which a feature would leak across.

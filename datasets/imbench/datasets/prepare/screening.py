@@ -12,6 +12,7 @@ from imbench.datasets.errors import DataError
 from imbench.datasets.io.columns import is_named_as_code, is_named_as_id
 from imbench.datasets.limits import MAX_CATEGORIES
 from imbench.datasets.prepare import leaks
+from imbench.datasets.prepare.arrays import number_columns
 from imbench.datasets.prepare.duplicates import row_patterns
 from imbench.datasets.spelling import listing
 
@@ -118,7 +119,7 @@ def _suspicion(finding: str, names: list[str]) -> str:
 
 
 def _constants(X: pd.DataFrame) -> list[str]:
-    names, values = leaks.number_columns(X.iloc[:: max(1, len(X) // _SAMPLE_ROWS)])
+    names, values = number_columns(X.iloc[:: max(1, len(X) // _SAMPLE_ROWS)])
     varied = set(names[np.fmin.reduce(values, axis=0) < np.fmax.reduce(values, axis=0)])
     return [name for name in X.columns if name not in varied and _is_constant(X[name])]
 
@@ -131,7 +132,7 @@ def _is_constant(column: pd.Series) -> bool:
 
 def _identifiers(X: pd.DataFrame, rows: np.ndarray, origin: Origin, exempt: set[str]) -> list[str]:
     """The columns that name rows instead of describing them, judged on the given distinct rows."""
-    names, values = leaks.number_columns(X.iloc[rows[:_SAMPLE_ROWS]])
+    names, values = number_columns(X.iloc[rows[:_SAMPLE_ROWS]])
     has_repeat = (np.diff(np.sort(values, axis=0), axis=0) == 0).any(axis=0)
     ordinary = set(names[has_repeat | (np.floor(values) < values).any(axis=0)])
     found = []
