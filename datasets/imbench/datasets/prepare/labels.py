@@ -16,6 +16,7 @@ from imbench.datasets.prepare.choices import Choices, as_list, fold
 from imbench.datasets.spelling import listing
 
 _TARGET_NAMES = ("target", "label", "class", "y", "outcome", "标签", "类别")
+_WEAK_NAMES = ("class", "y", "类别")
 # YAML turns yes, no, on and off into booleans, and a spreadsheet may do so with 1 and 0.
 _SYNONYMS = (("true", "yes", "on", "y", "t", "1"), ("false", "no", "off", "n", "f", "0"))
 _THRESHOLD = re.compile(r"\s*(>=|<=|!=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*")
@@ -82,8 +83,10 @@ class _Labels:
 def guess_target(table: pd.DataFrame) -> str:
     """A column named like `target` or `label`, else the last; one with two values goes first."""
     named = [name for word in _TARGET_NAMES for name in table.columns if name.lower() == word]
-    # A last column of yes and no does not outrank a column that is called the target.
-    classes = [name for name in named if 1 < table[name].nunique() <= _MOST_NUMBERED_CLASSES]
+    # A ticket's class or a coordinate y is a feature, so a last column of two values outranks it.
+    sure = [name for name in named if name.lower() not in _WEAK_NAMES or name == table.columns[0]]
+    classes = [name for name in sure if 1 < table[name].nunique() <= _MOST_NUMBERED_CLASSES]
+    classes = [name for name in named if name in classes or table[name].nunique() == 2]
     candidates = classes or [*named, table.columns[-1]]
     return next((name for name in candidates if table[name].nunique() == 2), candidates[0])
 

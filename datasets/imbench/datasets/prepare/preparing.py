@@ -105,8 +105,10 @@ def from_table(
     if test is None:
         return _prepare(_split_off_labels(cleaned, table, choices), choices)
     unused = find_columns(drop, cleaned.columns)
-    stacked = stack([cleaned, tidy(test, text_columns(cleaned))], unused)
-    stacked.attrs = cleaned.attrs
+    test = tidy(test, text_columns(cleaned))
+    stacked = stack([cleaned, test], unused)
+    test_notes = [f"In the test rows: {note}" for note in test.attrs.get("notes", ())]
+    stacked.attrs = cleaned.attrs | {"notes": [*cleaned.attrs.get("notes", ()), *test_notes]}
     folds = ((np.arange(len(cleaned)), np.arange(len(cleaned), len(stacked))),)
     return _prepare(_split_off_labels(stacked, table, choices, folds), choices)
 
@@ -181,6 +183,8 @@ def revise(dataset: Dataset, choices: Choices) -> Dataset:
 
     With two classes, `positive` only describes what the loader chose.
     """
+    if (n_classes := int(np.max(dataset.y)) + 1) > len(dataset.classes):
+        dataset = replace(dataset, classes=tuple(range(n_classes)))
     positive = choices.positive if len(dataset.classes) > 2 else None
     choices = replace(choices, target=None, positive=positive)
     if not choices.given():
@@ -188,7 +192,7 @@ def revise(dataset: Dataset, choices: Choices) -> Dataset:
     if len(dataset.classes) == 2:
         choices = replace(choices, positive=[dataset.classes[1]])
     labels = pd.Series(pd.Categorical.from_codes(dataset.y, dataset.classes))
-    X = dataset.X.reset_index(drop=True)
+    X = dataset.X.reset_index(drop=True).rename(columns=str)
     source = _Source(X, labels.rename(dataset.target or "y"), folds=dataset.folds)
     if dataset.groups is not None and choices.group is None:
         source = replace(source, members=pd.Series(dataset.groups, name=dataset.grouped_by))
@@ -307,8 +311,7 @@ def _prepare(source: _Source, choices: Choices) -> Dataset:
         is_used &= _has_time(time, classes.y, notes)
     rows = slice(None) if is_used.all() else np.flatnonzero(is_used)
     y, time = classes.y[rows], None if time is None else time[rows]
-    X = without_dashes(source.X.iloc[rows])
-    X = canonical(X, categorical=categorical).reset_index(drop=True)
+    X = canonical(source.X.iloc[rows], categorical=categorical).reset_index(drop=True)
     if time is not None and (clocks := [n for n in other_clocks(X, time) if n not in keep]):
         notes.append(f"Columns left out as they rise with the time: {listing(clocks)}.")
         X = X.drop(columns=clocks)
@@ -343,7 +346,7 @@ def _set_roles_apart(
     source: _Source, choices: Choices, keep: list[str], notes: list[str]
 ) -> _Source:
     """Take the group, the time and the dropped columns out of the features."""
-    X = source.X
+    X = without_dashes(source.X)
     dropped = find_columns(choices.drop, X.columns)
     if both := [name for name in dropped if name in keep]:
         raise DataError(f"{both[0]!r} is named in both drop and keep; name it in one")
