@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from imbench.reports.analysis.run import GRID_AXES, Run
+from imbench.reports.analysis.grid import GRID_AXES
+from imbench.reports.analysis.run import Run
 
 Spec = Mapping[str, Any]
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from imbench.reports.analysis.grid import GRID_AXES
 from imbench.reports.analysis.ranking import is_best, oriented_scores
-from imbench.reports.analysis.run import GRID_AXES, Run, metric_notes
+from imbench.reports.analysis.run import Run, metric_notes
 from imbench.reports.errors import Unavailable
 from imbench.reports.items import OPTIMISTIC, Cell, Table
 from imbench.reports.wording import count
