@@ -15,10 +15,10 @@ from imbench.datasets.dataset import Dataset
 from imbench.datasets.description import DatasetEntry
 from imbench.datasets.errors import DataError
 from imbench.datasets.io.files import read_table
+from imbench.datasets.io.names import printable
 from imbench.datasets.paths import partition_files
 from imbench.datasets.prepare.choices import Choices
 from imbench.datasets.prepare.features import text_columns
-from imbench.datasets.prepare.labels import printable
 from imbench.datasets.prepare.preparing import from_arrays, from_partitions, from_table, revise
 from imbench.datasets.spelling import listing
 from imbench.datasets.validation import validate
@@ -140,7 +140,7 @@ def expand_one_vs_rest(name: str, entry: DatasetEntry, folder: Path) -> dict[str
         return {name: entry}
     counts = dict(zip(dataset.classes, np.bincount(dataset.y).tolist(), strict=True))
     small = [c for c, n in counts.items() if min(n, len(dataset.y) - n) < _FEWEST_ROWS]
-    sizes = listing(f"{printable(label)} ({counts[label]})" for label in small)
+    sizes = listing(f"{printable(str(label))} ({counts[label]})" for label in small)
     if len(small) == len(counts):
         raise DataError(f"{name} has no class to set against the rest in five folds: {sizes}")
     note = f"Classes that are never positive, as five folds need five rows a side: {sizes}."
@@ -153,7 +153,7 @@ def expand_one_vs_rest(name: str, entry: DatasetEntry, folder: Path) -> dict[str
             word += f"_{position}"
         members[f"{name}_{word}_vs_rest"] = whole.but(
             positive=label if isinstance(label, str | int | float) else str(label),
-            label=f"{entry.label or name}: {printable(label)} vs rest",
+            label=f"{entry.label or name}: {printable(str(label))} vs rest",
             family=entry.family or name,
             note=" ".join(filter(None, [entry.note, note])) if small else entry.note,
         )
@@ -162,7 +162,7 @@ def expand_one_vs_rest(name: str, entry: DatasetEntry, folder: Path) -> dict[str
 
 def _from_files(entry: DatasetEntry, folder: Path, choices: Choices) -> Dataset:
     def read(path: Path, text: list[str]) -> pd.DataFrame:
-        return read_table(path, sheet=entry.sheet, text=text, **_encoding(entry))
+        return read_table(path, sheet=entry.sheet, text=text, encoding=entry.encoding)
 
     path = folder / Path(str(entry.file)).expanduser()
     paths = (
@@ -181,10 +181,6 @@ def _from_files(entry: DatasetEntry, folder: Path, choices: Choices) -> Dataset:
     if entry.partitions:
         return from_partitions([first, *others], choices)
     return from_table(first, test=others[0] if others else None, **choices.given())
-
-
-def _encoding(entry: DatasetEntry) -> dict[str, Any]:
-    return {"encoding": entry.encoding} if entry.encoding else {}
 
 
 def _from_loaded(loaded: object, choices: Choices) -> Dataset:

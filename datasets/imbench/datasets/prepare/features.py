@@ -48,8 +48,7 @@ def read_features(
     model = model if isinstance(model, pd.DataFrame) else empty_frame(model)
     text = text_columns(model)
     if isinstance(source, str | os.PathLike):
-        options: dict[str, Any] = {"encoding": encoding} if encoding else {}
-        table = read_table(source, sheet=sheet, text=text, **options)
+        table = read_table(source, sheet=sheet, text=text, encoding=encoding)
     else:
         table = tidy(source, text)
     X = canonical(conform(table, model, "new rows"), categorical=text)
@@ -264,7 +263,8 @@ def _as_text_like(categories: pd.Series, model: pd.Series) -> pd.Series:
     """New text in the model's type. A dash is a missing value unless the model knows it."""
     known = _known_values(model)
     if known:
-        categories = categories.mask(categories.isin(DASHES) & ~categories.isin(known))
+        dashes = categories.cat.categories.intersection(list(DASHES)).difference(known)
+        categories = categories.cat.remove_categories(dashes)
     else:
         categories = as_categories(dashes_as_missing(categories.astype("str")))
     if isinstance(model.dtype, pd.CategoricalDtype):

@@ -12,6 +12,7 @@ import pandas as pd
 from imbench.datasets.dataset import kind_of
 from imbench.datasets.errors import DataError
 from imbench.datasets.io.columns import spell
+from imbench.datasets.io.names import printable
 from imbench.datasets.prepare.choices import Choices, as_list, fold
 from imbench.datasets.spelling import listing
 
@@ -143,11 +144,6 @@ def make_classes(
     return Classes(labels.codes, tuple(labels.values), [note, *notes])
 
 
-def printable(label: object) -> str:
-    """A label for a message, with any control character escaped."""
-    return str(label) if str(label).isprintable() else repr(str(label))
-
-
 def _distinct(column: pd.Series, as_given: pd.Series) -> _Labels:
     codes, distinct = pd.factorize(column)
     names = spell(pd.Series(np.asarray(distinct)).infer_objects()).tolist()
@@ -161,7 +157,7 @@ def _distinct(column: pd.Series, as_given: pd.Series) -> _Labels:
     return _in_order(str(column.name), codes, names, [values[usual[i]] for i in range(len(names))])
 
 
-def _plain(value: object) -> object:
+def _plain(value: object) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
@@ -240,7 +236,8 @@ def _check_are_classes(labels: _Labels, are_numbers: bool, hint: str) -> None:
 def _two_classes(
     labels: _Labels, positive: object, training_counts: np.ndarray, notes: list[str]
 ) -> Classes:
-    reason, titles = "", None
+    reason = ""
+    titles: tuple[str, ...] = ()
     if positive is None:
         rarest = np.flatnonzero(training_counts == training_counts.min()).tolist()
         chosen = [max(rarest, key=lambda place: _sort_key(labels.names[place]))]

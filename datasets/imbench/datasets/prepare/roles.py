@@ -7,7 +7,7 @@ import pandas as pd
 
 from imbench.datasets.dataset import as_floats, kind_of
 from imbench.datasets.errors import DataError
-from imbench.datasets.io.columns import is_named_as_id
+from imbench.datasets.io.names import is_named_as_id
 from imbench.datasets.limits import MAX_CATEGORIES
 from imbench.datasets.prepare.arrays import number_columns
 from imbench.datasets.prepare.features import tidy
@@ -124,7 +124,7 @@ def find_number_codes(table: pd.DataFrame) -> list[str]:
     """
     table = tidy(table)
     sample = table.sample(_SAMPLE_ROWS, random_state=0) if len(table) > _SAMPLE_ROWS else table
-    codes, possible = set(), set()
+    codes, possible = set[str](), set[str]()
     names, table_values = number_columns(sample)
     are_whole = ~(np.floor(table_values) < table_values).any(axis=0)
     for name, numbers in zip(names[are_whole], table_values.T[are_whole], strict=True):

@@ -9,7 +9,7 @@ import pandas as pd
 
 from imbench.datasets.dataset import as_floats, kind_of
 from imbench.datasets.errors import DataError
-from imbench.datasets.io.columns import is_named_as_code, is_named_as_id
+from imbench.datasets.io.names import is_named_as_code, is_named_as_id
 from imbench.datasets.limits import MAX_CATEGORIES
 from imbench.datasets.prepare import leaks
 from imbench.datasets.prepare.arrays import number_columns
