@@ -47,7 +47,7 @@ def test_a_plain_run_claims_nothing_more():
         ({"protocol": {"split": {"test_size": 0.125}}}, "12.5% of the rows for testing"),
         ({"protocol": {"many_categories": "target"}}, "or target-encoded"),
         ({"protocol": {"many_categories": "pool"}}, "pooled"),
-        ({"entry": {"label_noise": 0.1}}, "training rows only, 10% of the labels"),
+        ({"entry": {"label_noise": 0.1}}, "only, 10% of each smaller class's rows swapped labels"),
         ({"facts": {"classes": {"x": 1, "y": 2, "z": 3}}}, "more than two classes (on A), G-mean"),
         ({"outputs": {"x": {"kind": "statistics", "test": "nemenyi"}}}, "and by the Iman-Dav"),
     ],

@@ -49,6 +49,7 @@ def test_agreement_with_scipy(seed):
         tuple(stats.wilcoxon(*columns[:2], method="exact"))
     )
     tied = columns.round()
+    np.testing.assert_array_equal(statistics.ranks(tied.T), stats.rankdata(-tied.T, axis=1))
     assert statistics.friedman(tied.T) == pytest.approx(tuple(stats.friedmanchisquare(*tied)))
 
 

@@ -40,7 +40,7 @@ def _unpaired_sentences(run: Run) -> Iterator[str]:
     alone = [name for name, entry in run.entries["classifier"].items() if entry.stands_alone]
     if ran_alone := [name for name in alone if run.paired[:, run.contexts.index(name)].any()]:
         labels = listing(run.label("classifier", name) for name in ran_alone)
-        yield f"{labels} ran only without any other method."
+        yield f"{labels} ran with no further method."
     skipped = [
         f"{run.contender_labels[j]} with {run.context_labels[k]}"
         for k, name in enumerate(run.contexts)
@@ -138,9 +138,9 @@ def training_sentences(run: Run) -> Iterator[str]:
 
 def _damage(entry: DatasetEntry) -> str:
     shares = {
-        "of the labels were changed": entry.label_noise,
-        "of the feature values were removed": entry.missing_values,
-        "of the minority rows were removed": entry.minority_removed,
+        "of each smaller class's rows were removed": entry.minority_removed,
+        "of each smaller class's rows swapped labels with rows of the largest": entry.label_noise,
+        "of the feature values were removed at random": entry.missing_values,
     }
     done = [f"{100 * share:g}% {what}" for what, share in shares.items() if share]
     return f"In the training rows only, {listing(done)}" if done else ""

@@ -9,6 +9,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 ALPHA = 0.05
@@ -68,9 +69,13 @@ def ranks(scores: ArrayLike) -> np.ndarray:
     ndarray of shape (..., n_methods)
         1 is the highest score, and ties share their mean rank.
     """
-    from scipy.stats import rankdata
+    return _ascending_ranks(-without_noise(scores))
 
-    return rankdata(-without_noise(scores), axis=-1)
+
+def _ascending_ranks(values: np.ndarray) -> np.ndarray:
+    # Every report needs ranks, and scipy.stats.rankdata would add half a second of imports.
+    rows = values.reshape(math.prod(values.shape[:-1]), values.shape[-1])
+    return pd.DataFrame(rows).rank(axis=1).to_numpy(copy=True).reshape(values.shape)
 
 
 def mean_ranks(scores: ArrayLike) -> np.ndarray:
@@ -231,11 +236,9 @@ def signed_ranks(first: ArrayLike, second: ArrayLike) -> np.ndarray:
     ndarray of shape (..., n_units)
         Zero differences take no rank, and are 0. A positive sum favours the first method.
     """
-    from scipy.stats import rankdata
-
     lead = differences(first, second)
     zeros = (lead == 0).sum(axis=-1, keepdims=True)
-    return np.sign(lead) * (rankdata(abs(lead), axis=-1) - zeros)
+    return np.sign(lead) * (_ascending_ranks(abs(lead)) - zeros)
 
 
 def wilcoxon(first: ArrayLike, second: ArrayLike) -> Significance:
