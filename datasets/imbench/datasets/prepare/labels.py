@@ -163,8 +163,8 @@ def _plain(value: object) -> Any:
 
 def _in_order(column: str, codes: np.ndarray, names: list[str], values: list[Any]) -> _Labels:
     """Sort numbers by value, and words as `numpy.unique` does."""
-    keys: list[Any] = [_sort_key(name) for name in names]
-    if any(word for _, word in keys):
+    keys: list[Any] = [(*_sort_key(name), name) for name in names]
+    if any(word for _, word, _ in keys):
         keys = [str(value) for value in values]
     order = sorted(range(len(names)), key=keys.__getitem__)
     places = np.append(np.argsort(order), -1).astype(np.int64)
