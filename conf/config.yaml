@@ -12,6 +12,7 @@ focus: null
 datasets: {}
 methods: {}
 classifiers: {}
+metrics: {}
 seeds: [0, 1, 2, 3, 4]
 outputs: {}
 claims: {}
@@ -19,10 +20,22 @@ exhibits: {}
 parts: {}
 index: false
 
-# How to run. None of these changes a score.
+# Shorthands, written out before the run.
+needs_focus: false
+shared_grid: {}
+sensitivity_beside: null
+stress: {}
+skip_missing: false
+
+# How to run.
 out: null
+overwrite: false
+predictions: true
 cache: results/cache
+reuse: []
 n_jobs: -1
 timeout: 600
 memory_gb: null
 cluster: null
+shortcuts: true
+processor: native

@@ -20,8 +20,7 @@ class EstimatorEntry(Entry):
 class MethodEntry(EstimatorEntry):
     """A sampler as ``estimator``, a ``wrapper`` around the classifier, or neither.
 
-    With ``pick``, every combination is run and the best on the test folds is reported. An entry
-    that stands for one of them names it in ``picked``.
+    With ``pick``, every combination is run and the best on the test folds is reported.
     """
 
     wrapper: Spec | None = None

@@ -15,9 +15,15 @@ MOST_DATASETS = 12
 ALL_DATASETS = ""
 
 
-def summarise(predictions: pd.DataFrame) -> pd.DataFrame:
-    """The curve table of a run. Each fold has its own curve, as folds' scores share no scale."""
-    blocks = [_curves(rows) for _, rows in predictions.groupby("dataset", observed=True)]
+def summarise(predictions: pd.DataFrame) -> pd.DataFrame | None:
+    """The curve table of a run's two-class data sets, if it has any.
+
+    Each fold has its own curve, as folds' scores share no scale.
+    """
+    by_dataset = () if predictions.empty else predictions.groupby("dataset", observed=True)
+    blocks = [_curves(rows) for _, rows in by_dataset if rows["y"].max() == 1]
+    if not blocks:
+        return None
     curves = pd.concat(blocks).sort_index()
     if len(blocks) <= MOST_DATASETS:
         return curves

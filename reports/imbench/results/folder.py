@@ -1,7 +1,6 @@
 """Write a run's results to a folder, and read them back."""
 
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,11 +9,11 @@ import pandas as pd
 
 from imbench.datasets.validation import validate
 from imbench.results import curves
+from imbench.results.columns import CELL, COUNTS, FAILURES, STATUSES, TEXT, TIMINGS, score_columns
 from imbench.results.config import Config
 from imbench.results.csv_text import read_csv, to_csv
 from imbench.results.errors import ResultError
 from imbench.results.ledger import (
-    PIPELINE,
     PLAIN_NAME,
     SUBFOLDERS,
     TOP_FILES,
@@ -25,23 +24,6 @@ from imbench.results.ledger import (
 )
 from imbench.results.manifest import FORMAT, Manifest
 from imbench.results.migration import from_format_1
-
-CELL = ["dataset", "method", "classifier", "seed", "fold"]
-STATUSES = ["ok", "unchanged", "fallback", "skipped", "failed", "timeout"]
-COUNTS = [
-    f"{rows}_{side}"
-    for rows in ("train", "resampled", "test")
-    for side in ("positives", "negatives")
-]
-TIMINGS = ["resample_seconds", "tune_seconds", "fit_seconds", "predict_seconds"]
-# Written only where some cell has one: a multi-class cell's confusion matrix, as JSON by
-# [true class][predicted class], and the run from which a cell was reused or merged.
-OPTIONAL = ["confusion", "origin"]
-_TEXT = ["dataset", "method", "classifier", "status", "message", "params", *OPTIONAL]
-
-
-def score_columns(config: Config) -> list[str]:
-    return [*CELL, "status", "message", *config.metric_names, "params", *COUNTS, *TIMINGS]
 
 
 @dataclass(frozen=True)
@@ -56,16 +38,11 @@ class Results:
     curves: pd.DataFrame | None = None
     edited: tuple[str, ...] = ()
 
-
-def check_folder(out: str | Path, pipeline: bool = False) -> None:
-    """Refuse a folder that cannot be written, or where a run would overwrite others' files."""
-    out = Path(out)
-    existing = next(path for path in (out, *out.absolute().parents) if os.path.lexists(path))
-    if not existing.is_dir():
-        raise ResultError(f"{existing} is not a folder. Choose another result folder.")
-    if not os.access(existing, os.W_OK | os.X_OK):
-        raise ResultError(f"{existing} is not writable. Choose another result folder.")
-    Ledger(out).refuse_foreign([*TOP_FILES, PIPELINE] if pipeline else TOP_FILES)
+    @property
+    def failures(self) -> int:
+        """The number of cells that failed or timed out, also in the parts."""
+        own = int(self.scores["status"].isin(FAILURES).sum())
+        return own + sum(part.failures for part in self.parts.values())
 
 
 def check_name(what: str, name: str) -> None:
@@ -83,18 +60,19 @@ def write_results(
     scores: pd.DataFrame,
     predictions: pd.DataFrame,
     exhibits: Mapping[str, pd.DataFrame],
-    pipeline: str | None = None,
+    extras: Mapping[str, bytes] | None = None,
+    overwrite: bool = False,
 ) -> None:
-    """Store a run, after its parts. The manifest gains ``format`` and ``checksums``.
+    """Store a run, after its parts. The manifest gains its checksums.
 
-    ``pipeline`` is the source of a recommended pipeline, stored as pipeline.py.
+    ``extras`` are the files of a recommendation, such as pipeline.py.
     """
     out = Path(out)
     scores = scores.reindex(columns=score_columns(manifest.config)) if scores.empty else scores
     whole_numbers = {name: "Int64" for name in COUNTS if name in scores}
     files = {"scores.csv": to_csv(scores.astype(whole_numbers))}
-    if not predictions.empty:
-        files["curves.csv"] = to_csv(curves.pack(curves.summarise(predictions)))
+    if (curve_table := curves.summarise(predictions)) is not None:
+        files["curves.csv"] = to_csv(curves.pack(curve_table))
     for name, exhibit in exhibits.items():
         check_name("exhibit", name)
         files[f"exhibits/{name}.csv"] = to_csv(exhibit)
@@ -106,9 +84,7 @@ def write_results(
     files["manifest.json"] = f"{json.dumps(stored, indent=1)}\n".encode()
     if not predictions.empty:
         files["predictions.parquet"] = predictions.to_parquet(index=False)
-    if pipeline is not None:
-        files[PIPELINE] = pipeline.encode()
-    Ledger(out).replace("results", files)
+    Ledger(out, overwrite).replace("results", files | dict(extras or {}))
 
 
 def read_manifest(out: Path) -> Manifest:
@@ -171,7 +147,7 @@ def read_results(out: str | Path) -> Results:
     edited += [f"{name}/{file}" for name, part in parts.items() for file in part.edited]
     path = out / "scores.csv"
     try:
-        scores = _checked(read_csv(path, _TEXT), manifest.config)
+        scores = _checked(read_csv(path, TEXT), manifest.config)
         exhibits, curve_table = {}, None
         for path in (out / name for name in present):
             if path.parent == out / "exhibits":

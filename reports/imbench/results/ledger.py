@@ -19,7 +19,8 @@ Group = Literal["results", "report"]
 
 LEDGER = "imbench-files.json"
 TOP_FILES = ("manifest.json", "scores.csv", "curves.csv", "predictions.parquet", "report.html")
-PIPELINE = "pipeline.py"
+PIPELINE, MODEL = "pipeline.py", "model.skops"
+EXTRAS = (PIPELINE, MODEL)
 SUBFOLDERS = ("tables", "figures", "exhibits")
 PLAIN_NAME = re.compile(r"\w[\w.-]*")
 _STAGED = re.compile(r"\..+\.(\d+)\.imbench-tmp")
@@ -38,14 +39,17 @@ def is_result_file(name: str) -> bool:
     """Whether imbench could have written this name. Names in a copied folder are not trusted."""
     subfolder, _, file = name.partition("/")
     in_subfolder = subfolder in SUBFOLDERS and bool(PLAIN_NAME.fullmatch(file))
-    return in_subfolder or name in (*TOP_FILES, PIPELINE)
+    return in_subfolder or name in (*TOP_FILES, *EXTRAS)
 
 
 class Ledger:
-    """What imbench wrote in one folder. A checksum of None marks a replacement under way."""
+    """What imbench wrote in one folder. A checksum of None marks a replacement under way.
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    A file that was edited since is replaced only with ``overwrite``.
+    """
+
+    def __init__(self, folder: Path, overwrite: bool = False) -> None:
+        self.folder, self.overwrite = folder, overwrite
         stored = _json_object(folder / LEDGER)
         # The manifest vouches for the results, in a folder that was copied without its ledger.
         vouched = _entries(_json_object(folder / "manifest.json").get("checksums"))
@@ -67,7 +71,7 @@ class Ledger:
 
     def refuse_foreign(self, names: Iterable[str]) -> None:
         """Raise if writing these files would overwrite someone else's, or leave the folder."""
-        own = self.files["results"].keys() | self.files["report"].keys()
+        own = self.files["results"] | self.files["report"]
         for name in names:
             path = self.folder / name
             if "/" in name and os.path.lexists(path.parent) and not _is_real_folder(path.parent):
@@ -79,6 +83,11 @@ class Ledger:
                 raise ResultError(
                     f"{path} was not written by imbench and would be overwritten. "
                     "Move it, or choose another result folder."
+                )
+            if own.get(name) and not self.overwrite and checksum_of(path) not in (None, own[name]):
+                raise ResultError(
+                    f"{path} was edited since imbench wrote it. Move it, or ask for it to be "
+                    "replaced: overwrite=true in a run, and --overwrite in other commands."
                 )
 
     def replace(

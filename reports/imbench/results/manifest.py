@@ -1,5 +1,7 @@
 """What a result folder records about the run that made it."""
 
+import hashlib
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from imbench.datasets.validation import Model
@@ -13,7 +15,8 @@ class DataFacts(Model):
 
     With more than two classes, ``classes`` has each label's rows, in the order of the confusion
     matrices; ``negatives`` is then the largest class, and ``positives`` the smallest.
-    ``folds`` counts the test folds of one seed. ``split`` says who made them: the protocol, the
+    ``folds`` counts the test folds of one seed. ``fold_hashes`` has, for each seed, the data's
+    hash and a digest of its folds' rows, joined by a colon. ``split`` says who made them: the protocol, the
     data (partitions, a test file or a list of rows), or the order in time. ``grouped`` says what
     was kept on one side of every split. Format 1 recorded none of the last four.
     """
@@ -26,9 +29,15 @@ class DataFacts(Model):
     notes: list[str] = []
     classes: dict[str, int] | None = None
     folds: int | None = None
-    folds_hash: str | None = None
+    fold_hashes: dict[str, str] = {}
     split: Literal["protocol", "given", "time"] = "protocol"
     grouped: Literal["groups", "duplicates"] | None = None
+
+
+def combined_hash(hashes: Iterable[str]) -> str:
+    """A data set's hash. Where each seed draws its own sample, it covers them all."""
+    distinct = list(dict.fromkeys(hashes))
+    return hashlib.sha256("".join(distinct).encode()).hexdigest() if distinct[1:] else distinct[0]
 
 
 class Origin(Model):
@@ -54,3 +63,7 @@ class Manifest(Origin):
     recommendation: dict[str, Any] | None = None
     format: int = FORMAT
     checksums: dict[str, str | None] = {}
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(**{name: getattr(self, name) for name in Origin.model_fields})

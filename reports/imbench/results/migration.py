@@ -2,29 +2,34 @@
 
 from typing import Any
 
+from imbench.results.canonical import TARGET, specs_in
+
 MOVED_IN_FORMAT_2 = {
     "imbench.datasets.bundled.": "imbench.datasets.catalogue.bundled.",
     "imbench.datasets.credit_pool.": "imbench.datasets.catalogue.credit_pool.",
+}
+# The class's defaults are now its authors' rule. These arguments give the search that it ran then.
+KMEANS_SMOTE_IN_FORMAT_1 = {
+    "n_clusters": [2, 20, 50, 100, 250],
+    "k_neighbors": 2,
+    "density_power": "size",
+    "mini_batch": False,
 }
 
 
 def from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
     """The same run in today's terms. ``format`` still says what is on disk."""
-    config = _with_moved_targets(manifest["config"])
+    config = manifest["config"]
+    for spec in specs_in(config):
+        for old, new in MOVED_IN_FORMAT_2.items():
+            if str(spec[TARGET]).startswith(old):
+                spec[TARGET] = new + spec[TARGET].removeprefix(old)
+        if str(spec[TARGET]).endswith(".SearchingKMeansSMOTE"):
+            spec |= KMEANS_SMOTE_IN_FORMAT_1 | spec
+            if isinstance(spec["n_clusters"], int):
+                spec["n_clusters"] = [spec["n_clusters"]]
     config["protocol"] |= {"many_categories": "pool"}
     for entry in config["classifiers"].values():
         entry["not_with"] = entry.get("not_with") or []
         entry["resamples"] = bool(entry.get("resamples"))
-    return manifest | {"config": config}
-
-
-def _with_moved_targets(config: Any) -> Any:
-    if isinstance(config, list):
-        return [_with_moved_targets(item) for item in config]
-    if not isinstance(config, dict):
-        return config
-    moved = {key: _with_moved_targets(value) for key, value in config.items()}
-    for old, new in MOVED_IN_FORMAT_2.items():
-        if str(moved.get("_target_")).startswith(old):
-            moved["_target_"] = new + moved["_target_"].removeprefix(old)
-    return moved
+    return manifest

@@ -1,70 +1,103 @@
-"""Get a result for every wanted key: from the store where it is there, else by computing it."""
+"""Get a result for every wanted key: from the cache where it is there, else by computing it."""
 
 import itertools
 from collections.abc import Generator, Mapping, Sequence, Set
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 from rich.console import Console
 
-from imbench.datasets.dataset import Dataset
-from imbench.runner.cells import Result, Task
-from imbench.runner.local import Finished, run_locally
-from imbench.runner.plan import Plan
-from imbench.runner.preflight import check_data
-from imbench.runner.progress import Progress
-from imbench.runner.settings import Settings
+from imbench.runner.backends.local import run_locally
+from imbench.runner.backends.processor import Processor
+from imbench.runner.backends.progress import Progress
+from imbench.runner.backends.supervisor import Limits
+from imbench.runner.config.settings import Settings
+from imbench.runner.estimators.scope import Freshness
+from imbench.runner.planning.cells import Finished, Result, SplitData, Task
+from imbench.runner.planning.plan import Plan
 from imbench.runner.store import Store
-from imbench.runner.supervisor import Limits
 
 
 def execute(
-    plans: Sequence[Plan], settings: Settings, console: Console, only: Set[str] | None = None
+    plans: Sequence[Plan],
+    wanted: Set[str],
+    settings: Settings,
+    processor: Processor,
+    console: Console,
 ) -> dict[str, Result]:
-    wanted = {key for plan in plans for key in plan.keys.values()} if only is None else set(only)
-    datasets = {data.content_hash: data for plan in plans for data in plan.data.values()}
-    with closing(Store(settings.cache)) as store:
-        results = store.read(wanted)
-        tasks = _schedule(plans, wanted - results.keys(), datasets)
-        check_data(tasks, datasets)
-        with closing(_dispatch(tasks, datasets, settings, console)) as batches:
-            first = next(batches) if tasks else []  # a refusal comes here, before any other output
-            if store.damaged:
-                console.print(f"{store.damaged} cached cells are damaged, and count as missing.")
-            if wanted:
-                missing = len(wanted) - len(results)
-                console.print(f"{len(wanted)} cells: {len(results)} cached, {missing} to compute.")
-            if tasks:
-                with Progress(tasks, datasets, console) as progress:
-                    for batch in itertools.chain([first], batches):
-                        store.write(batch)
-                        results.update(batch)
-                        progress.advance(batch)
+    data = _split_data(plans)
+    with ExitStack() as stack:
+        store = stack.enter_context(closing(Store(settings.cache))) if settings.cache else None
+        results = _still_true(store.read(wanted), plans) if store else {}
+        tasks = _schedule(plans, set(wanted - results.keys()), data)
+        limits = Limits(
+            settings.timeout, settings.memory_gb, settings.workers, processor.environment
+        )
+        batches = stack.enter_context(closing(_dispatch(tasks, data, limits, settings, console)))
+        first = next(batches) if tasks else []  # a refusal comes here, before any other output
+        if store and store.damaged:
+            console.print(f"{store.damaged} cached cells are damaged, and count as missing.")
+        if wanted:
+            missing = len(wanted) - len(results)
+            console.print(f"{len(wanted)} cells: {len(results)} cached, {missing} to compute.")
+        if not tasks:
+            return results
+        nameless = {
+            key for task in tasks for key in task.classifiers if not task.is_identified(key)
+        }
+        with Progress(tasks, data, console) as progress:
+            for batch in itertools.chain([first], batches):
+                if store:
+                    store.write(cell for cell in batch if cell[0] not in nameless)
+                results.update(batch)
+                progress.advance(batch)
     return results
 
 
+def _split_data(plans: Sequence[Plan]) -> dict[str, SplitData]:
+    data: dict[str, SplitData] = {}
+    for sample in (sample for plan in plans for sample in plan.samples.values()):
+        shared = data.setdefault(sample.dataset.content_hash, SplitData(sample.dataset, {}))
+        shared.folds.update(zip(sample.fold_keys, sample.folds, strict=True))
+    return data
+
+
+def _still_true(stored: dict[str, Result], plans: Sequence[Plan]) -> dict[str, Result]:
+    """Leave out the cells that used a file or a library which has changed since."""
+    if not any(result.used for result in stored.values()):
+        return stored
+    tasks = (task for plan in plans for task in plan.tasks)
+    is_fresh = Freshness({each.code.place for task in tasks for each in task.blueprints()})
+    return {key: result for key, result in stored.items() if is_fresh(result.used)}
+
+
 def _schedule(
-    plans: Sequence[Plan], missing: set[str], datasets: Mapping[str, Dataset]
+    plans: Sequence[Plan], missing: set[str], data: Mapping[str, SplitData]
 ) -> list[Task]:
     """Each missing cell once, large data first, and one fold's tasks side by side."""
-    tasks: dict[tuple[object, ...], Task] = {}
+    tasks: dict[tuple[str, int, int, str, str, str], Task] = {}
     for plan in plans:
         for task in plan.tasks_for(missing):
             missing.difference_update(task.classifiers)
             # Parts that differ only in the classifier still resample once.
-            shared = task.data_hash, task.seed, task.fold, repr(task.protocol), repr(task.method)
+            method = task.method.blueprint
+            fold = task.data_key, task.seed, task.fold, task.rows_key, task.procedure.digest
+            shared = *fold, f"{task.method.name} {method and method.digest}"
             earlier = tasks[shared].classifiers if shared in tasks else {}
             tasks[shared] = replace(task, classifiers=earlier | task.classifiers)
-    order = sorted(tasks, key=lambda shared: (-len(datasets[str(shared[0])].y), shared[:4]))
+    order = sorted(tasks, key=lambda shared: (-len(data[shared[0]].dataset.y), shared[:5]))
     return [tasks[shared] for shared in order]
 
 
 def _dispatch(
-    tasks: list[Task], datasets: Mapping[str, Dataset], settings: Settings, console: Console
+    tasks: list[Task],
+    data: Mapping[str, SplitData],
+    limits: Limits,
+    settings: Settings,
+    console: Console,
 ) -> Generator[Finished]:
-    limits = Limits(settings.timeout, settings.memory_gb, settings.n_jobs)
     if settings.cluster is None:
-        return run_locally(tasks, datasets, limits)
-    from imbench.runner.cluster import run_on_cluster
+        return run_locally(tasks, data, limits)
+    from imbench.runner.backends.cluster import run_on_cluster
 
-    return run_on_cluster(settings.cluster, tasks, datasets, limits, console)
+    return run_on_cluster(settings.cluster, tasks, data, limits, console)

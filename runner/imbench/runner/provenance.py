@@ -1,59 +1,40 @@
 """What a result folder records about the run that made it."""
 
-import hashlib
 import platform
 import subprocess
 from functools import cache
 from importlib import metadata
-from pathlib import Path
-from typing import Any
 
 from imbench.datasets.catalogue.index import conf_dir
-from imbench.runner.plan import Plan
+from imbench.datasets.description import DatasetEntry
+from imbench.results.manifest import Manifest
+from imbench.runner.backends.processor import Processor
+from imbench.runner.config.overrides import portable_path
+from imbench.runner.planning.plan import Plan
 
 
-def make_manifest(plan: Plan) -> dict[str, Any]:
-    config = plan.experiment.config
-    datasets = {name: _without_folder(entry) for name, entry in config["datasets"].items()}
-    return {
-        "command": plan.experiment.command,
-        "commit": commit(),
-        "versions": versions(plan),
-        "datasets": describe_data(plan),
-        "config": config | {"datasets": datasets},
-    }
+def make_manifest(plan: Plan, processor: Processor) -> Manifest:
+    datasets = {name: _portable(entry) for name, entry in plan.config.datasets.items()}
+    return Manifest(
+        command=plan.experiment.command,
+        commit=commit(),
+        versions=versions(plan),
+        machine=processor.record,
+        datasets=plan.facts,
+        config=plan.config.but(datasets=datasets),
+        notes=plan.notes,
+    )
 
 
 def versions(plan: Plan) -> dict[str, str]:
     own = {"python": platform.python_version(), "imbench": metadata.version("imbench")}
-    return own | dict(sorted(plan.libraries.items()))
+    return own | dict(sorted(plan.drafter.libraries.items()))
 
 
-def describe_data(plan: Plan) -> dict[str, dict[str, Any]]:
-    """Counts are the first seed's. Where each seed draws its own sample, the hash covers all."""
-    described, seeds = {}, plan.experiment.config["seeds"]
-    for name in plan.experiment.config["datasets"]:
-        dataset = plan.data[name, seeds[0]]
-        hashes = list(dict.fromkeys(plan.data[name, seed].content_hash for seed in seeds))
-        positives = int(dataset.y.sum())
-        described[name] = {
-            "rows": len(dataset.y),
-            "features": dataset.X.shape[1],
-            "positives": positives,
-            "negatives": len(dataset.y) - positives,
-            "hash": hashlib.sha256("".join(hashes).encode()).hexdigest()
-            if hashes[1:]
-            else hashes[0],
-            "notes": list(dataset.notes),
-        }
-    return described
-
-
-def _without_folder(entry: dict[str, Any]) -> dict[str, Any]:
-    """A manifest travels, so it keeps only the name of a file given by its absolute path."""
-    if "file" in entry and (path := Path(entry["file"])).is_absolute():
-        return entry | {"file": path.name}
-    return entry
+def _portable(entry: DatasetEntry) -> DatasetEntry:
+    """A manifest travels, so it holds no absolute path."""
+    paths = {"file": entry.file, "test_file": entry.test_file}
+    return entry.but(**{key: portable_path(path) for key, path in paths.items() if path})
 
 
 @cache

@@ -1,33 +1,39 @@
 """Recompute a result folder from its manifest, without the cache, and list what differs."""
 
 import json
-import math
 import random
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
 from rich.console import Console
 
-import imbench.reports
-from imbench.results.folder import COUNTS
-from imbench.results.metrics import METRICS
-from imbench.runner.cells import Cell, Result
-from imbench.runner.collection import PICKED, reported_results, score_table, with_pick
-from imbench.runner.components import variant_name
+from imbench.datasets.description import DatasetEntry
+from imbench.datasets.spelling import listing
+from imbench.results.columns import NOT_RUN
+from imbench.results.folder import Results, read_results
+from imbench.results.matching import differing_scores
+from imbench.runner.backends import processor
+from imbench.runner.backends.processor import Processor
+from imbench.runner.collection import (
+    PICKED,
+    Row,
+    reported_results,
+    result_of,
+    score_rows,
+    with_pick,
+)
+from imbench.runner.config.experiment import Experiment
+from imbench.runner.config.resolving import variant_name
+from imbench.runner.config.settings import Settings
+from imbench.runner.config.user_folder import UserFolder
 from imbench.runner.errors import UsageError
+from imbench.runner.estimators.specs import OBJECT, specs_in
+from imbench.runner.estimators.trust import untrusted_code, untrusted_files
 from imbench.runner.execution import execute
-from imbench.runner.experiment import Experiment
-from imbench.runner.manifest import commit, describe_data, versions
-from imbench.runner.plan import Plan, load_data, make_plan
-from imbench.runner.settings import Settings
-from imbench.runner.trust import untrusted_targets
-from imbench.runner.user_folder import UserFolder
-
-TOLERANCE = 1e-9
-COMPARED = ["status", *METRICS, "params", *COUNTS]
+from imbench.runner.planning.cells import Cell
+from imbench.runner.planning.plan import Plan, Planner
+from imbench.runner.provenance import commit, versions
 
 
 @dataclass(frozen=True)
@@ -36,120 +42,175 @@ class Request:
     sample: int | None = None
     seed: int | None = None
     trust: bool = False
-    config_dir: Path | None = None
+    user: UserFolder = field(default_factory=UserFolder)
 
 
-@dataclass
-class _Run:
+@dataclass(eq=False)
+class _Folder:
     """One result folder, beside the plan that its manifest gives."""
 
-    folder: Path
-    manifest: dict[str, Any]
-    stored: dict[Cell, dict[str, Any]]
-    edited: tuple[str, ...]
+    results: Results
     plan: Plan
+    stored: dict[Cell, Row]
+    recomputed: dict[Cell, Row] = field(default_factory=dict)
+
+    def machine_of(self, cell: Cell) -> dict[str, str]:
+        manifest = self.results.manifest
+        return manifest.origins.get(self.stored[cell].get("origin", ""), manifest).machine
+
+    def picked(self, cell: Cell) -> tuple[Cell, Row]:
+        """The cell of the variant that was reported, and its values."""
+        pick = json.loads(self.stored[cell]["params"] or "{}").get(PICKED, {})
+        return cell._replace(method=variant_name(cell.method, pick)) if pick else cell, pick
 
 
 def verify(request: Request, settings: Settings, console: Console) -> int:
     """Print each difference, and return how many there are."""
-    folders = sorted(path.parent for path in request.folder.rglob("manifest.json"))
-    if not folders:
+    paths = sorted(path.parent for path in request.folder.rglob("manifest.json"))
+    if not paths:
         raise UsageError(f"{request.folder} holds no manifest.json, so it is no result folder.")
-    runs = [_open(folder, request) for folder in folders]
-    recomputed = (_recompute_sample if request.sample else _recompute_all)(
-        runs, request, settings, console
-    )
+    opened = [read_results(path) for path in paths]
+    for results in opened:
+        _refuse_what_cannot_run(results, request)
+    planner = Planner(shortcuts=settings.shortcuts)
+    folders = [_plan(results, planner, request.user) for results in opened]
+
+    for arithmetic, cells in _by_processor(_chosen_cells(folders, request)).items():
+        _recompute(cells, bool(request.sample), settings, arithmetic, console)
     count = 0
-    for run, results in zip(runs, recomputed, strict=True):
-        differences = [*_structural_differences(run), *_cell_differences(run, results)]
+    for folder in folders:
+        differences = [*_structural_differences(folder), *_cell_differences(folder)]
         count += len(differences)
-        for line in [*differences, *(_version_differences(run) if differences else ())]:
-            console.print(f"{run.folder}: {line}", markup=False)
-    checked, total = sum(map(len, recomputed)), sum(len(run.stored) for run in runs)
+        for line in [*differences, *(_version_differences(folder) if differences else ())]:
+            console.print(f"{folder.results.folder}: {line}")
+    checked = sum(len(folder.recomputed) for folder in folders)
+    total = sum(len(folder.stored) for folder in folders)
     console.print(f"Recomputed {checked} of {total} cells: {count or 'no'} differences.")
     return count
 
 
-def _open(folder: Path, request: Request) -> _Run:
-    results = imbench.reports.read_results(folder)
-    config = results.manifest["config"]
-    if not request.trust and (targets := untrusted_targets(config)):
+def _refuse_what_cannot_run(results: Results, request: Request) -> None:
+    config = results.manifest.config
+    objects = [str(spec.get("_name_")) for spec in specs_in(config.model_dump(), OBJECT)]
+    objects += [f"the data set {name}" for name, each in config.datasets.items() if _is_held(each)]
+    if objects:
         raise UsageError(
-            f"{folder} names code from outside the known libraries: {', '.join(targets)}.\n"
+            f"{results.folder} cannot be verified, as it was run on Python objects that cannot be "
+            f"rebuilt from its manifest: {listing(dict.fromkeys(objects))}.\nTo check it, run the "
+            "same call again without a cache. To make a run verifiable, put its classes in a "
+            "module and its data in files."
+        )
+    if request.trust:
+        return
+    if code := untrusted_code(config):
+        raise UsageError(
+            f"{results.folder} names code that is not known to be safe: {', '.join(code)}.\n"
             "To run it, add --trust, and --config-dir DIR if it is in a folder of configs."
         )
-    user = UserFolder(request.config_dir, has_code=request.trust)
-    experiment = Experiment(config, results.manifest["command"], user)
-    plan = make_plan(experiment, load_data(experiment))
-    # A part answers for its own files.
-    edited = tuple(name for name in results.edited if name.split("/")[0] not in results.parts)
-    return _Run(folder, results.manifest, _by_cell(results.scores), edited, plan)
+    outside = (path for entry in config.datasets.values() for path in untrusted_files(entry))
+    if files := [path for path in outside if not request.user.names_file(path)]:
+        raise UsageError(
+            f"{results.folder} names files outside the working folder: {listing(files)}.\n"
+            "To read them, add --trust."
+        )
 
 
-def _by_cell(scores: pd.DataFrame) -> dict[Cell, dict[str, Any]]:
-    return {Cell(*(row[key] for key in Cell._fields)): row for row in scores.to_dict("records")}
+def _is_held(entry: DatasetEntry) -> bool:
+    return entry.in_memory or not (entry.file or entry.openml or entry.loader)
 
 
-def _recompute_all(
-    runs: list[_Run], request: Request, settings: Settings, console: Console
-) -> list[dict[Cell, Result]]:
-    by_key = execute([run.plan for run in runs], settings, console)
-    return [reported_results(run.plan, by_key) for run in runs]
+def _plan(results: Results, planner: Planner, user: UserFolder) -> _Folder:
+    plan = planner.plan(Experiment(results.manifest.config, results.manifest.command, user))
+    if plan.config.datasets.keys() != results.manifest.config.datasets.keys():
+        raise UsageError(f'{results.folder} needs the extra `data`: pip install ".[data]"')
+    rows = results.scores.to_dict("records")
+    return _Folder(results, plan, {Cell(*map(row.get, Cell._fields)): row for row in rows})
 
 
-def _recompute_sample(
-    runs: list[_Run], request: Request, settings: Settings, console: Console
-) -> list[dict[Cell, Result]]:
-    """A picked method is recomputed at its recorded pick; only a full check repeats the picking."""
-    population = [
-        (index, cell, key, pick)
-        for index, run in enumerate(runs)
-        for cell, row in run.stored.items()
-        for pick in [json.loads(row["params"] or "{}").get(PICKED, {})]
-        for method in [variant_name(cell.method, pick) if pick else cell.method]
-        if (key := run.plan.keys.get(cell._replace(method=method)))
+def _chosen_cells(folders: Sequence[_Folder], request: Request) -> list[tuple[_Folder, Cell]]:
+    cells = [
+        (folder, cell)
+        for folder in folders
+        for cell in folder.plan.cells()
+        if cell in folder.stored and folder.stored[cell]["message"] != NOT_RUN
     ]
-    size = min(request.sample or 0, len(population))
-    sample = random.Random(request.seed).sample(population, size)
-    by_key = execute([run.plan for run in runs], settings, console, {key for *_, key, _ in sample})
-    recomputed: list[dict[Cell, Result]] = [{} for _ in runs]
-    for index, cell, key, pick in sample:
-        recomputed[index][cell] = with_pick(by_key[key], pick)
-    return recomputed
+    if not request.sample:
+        return cells
+    computed = [(f, cell) for f, cell in cells if f.picked(cell)[0] in f.plan.keys]
+    return random.Random(request.seed).sample(computed, min(request.sample, len(computed)))
 
 
-def _structural_differences(run: _Run) -> Iterator[str]:
-    yield from (f"{name} has changed since the run wrote it." for name in run.edited)
-    for name, now in describe_data(run.plan).items():
-        if now["hash"] != run.manifest["datasets"].get(name, {}).get("hash"):
+def _by_processor(
+    cells: list[tuple[_Folder, Cell]],
+) -> dict[Processor, dict[_Folder, list[Cell]]]:
+    """Each cell is computed as nearly as this machine can in the way that it first was."""
+    nearest: dict[str, Processor] = {}
+    groups: dict[Processor, dict[_Folder, list[Cell]]] = {}
+    for folder, cell in cells:
+        if (key := repr(machine := folder.machine_of(cell))) not in nearest:
+            nearest[key] = processor.nearest(machine)
+        groups.setdefault(nearest[key], {}).setdefault(folder, []).append(cell)
+    return groups
+
+
+def _recompute(
+    chosen: dict[_Folder, list[Cell]],
+    is_sample: bool,
+    settings: Settings,
+    arithmetic: Processor,
+    console: Console,
+) -> None:
+    """In a sample, a picked method is run at its recorded pick; a full check picks again."""
+    wanted: set[str] = set()
+    for folder, cells in chosen.items():
+        plan = folder.plan
+        wanted |= (
+            {plan.keys[folder.picked(c)[0]] for c in cells} if is_sample else plan.keys_for(cells)
+        )
+    by_key = execute([folder.plan for folder in chosen], wanted, settings, arithmetic, console)
+    for folder, cells in chosen.items():
+        if is_sample:
+            picks = {cell: folder.picked(cell) for cell in cells}
+            results = {
+                cell: with_pick(result_of(folder.plan, by_key, variant), values)
+                for cell, (variant, values) in picks.items()
+            }
+        else:
+            results = reported_results(folder.plan, by_key, cells)
+        folder.recomputed |= score_rows(folder.plan, results)
+
+
+def _structural_differences(folder: _Folder) -> Iterator[str]:
+    results = folder.results
+    # A part answers for its own files.
+    edited = (name for name in results.edited if name.split("/")[0] not in results.parts)
+    yield from (f"{name} has changed since the run wrote it." for name in edited)
+    for name, now in folder.plan.facts.items():
+        then = results.manifest.datasets.get(name)
+        if then is None or then.hash != now.hash:
             yield f"the content of data set {name} is not what the manifest records."
-    expected = set(run.plan.cells())
-    yield from (f"{cell}: missing from scores.csv." for cell in sorted(expected - set(run.stored)))
-    yield from (f"{cell}: not in the manifest." for cell in sorted(set(run.stored) - expected))
+        elif any(now.fold_hashes.get(seed) != each for seed, each in then.fold_hashes.items()):
+            yield f"the folds of data set {name} are not those that the manifest records."
+    expected, stored = set(folder.plan.cells()), set(folder.stored)
+    yield from (f"{cell}: missing from scores.csv." for cell in sorted(expected - stored))
+    yield from (f"{cell}: not in the manifest." for cell in sorted(stored - expected))
 
 
-def _cell_differences(run: _Run, results: dict[Cell, Result]) -> Iterator[str]:
-    for cell, now in _by_cell(score_table(results)).items():
-        stored = run.stored.get(cell, now)
-        if stored["status"] != now["status"]:
-            change = f"status is {stored['status']}, recomputed {now['status']}"
-            yield f"{cell}: {change}. {now['message']}"
-        elif changed := [name for name in COMPARED if not _same(stored[name], now[name])]:
-            details = (f"{name} is {stored[name]}, recomputed {now[name]}" for name in changed)
-            yield f"{cell}: {'; '.join(details)}."
+def _cell_differences(folder: _Folder) -> Iterator[str]:
+    for cell, now in folder.recomputed.items():
+        stored = folder.stored[cell]
+        changed = differing_scores(stored, now, folder.plan.config.metric_names)
+        details = (f"{name} is {stored.get(name)}, recomputed {now.get(name)}" for name in changed)
+        if changed:
+            message = now["message"] if changed == ["status"] else ""
+            yield f"{cell}: {'; '.join(details)}. {message}".strip()
 
 
-def _same(stored: Any, recomputed: Any) -> bool:
-    if pd.isna(stored) or pd.isna(recomputed):
-        return bool(pd.isna(stored) and pd.isna(recomputed))
-    if isinstance(recomputed, float):
-        return math.isclose(stored, recomputed, rel_tol=0, abs_tol=TOLERANCE)
-    return bool(stored == recomputed)
-
-
-def _version_differences(run: _Run) -> list[str]:
-    then = run.manifest["versions"] | {"commit": run.manifest["commit"]}
-    now = versions(run.plan) | {"commit": commit()}
+def _version_differences(folder: _Folder) -> list[str]:
+    manifest = folder.results.manifest
+    then = manifest.versions | manifest.machine | {"commit": manifest.commit}
+    machine = processor.nearest(manifest.machine).record if manifest.machine else {}
+    now = versions(folder.plan) | machine | {"commit": commit()}
     return [
         f"{name} was {then.get(name)}, and is now {now.get(name)}."
         for name in then | now

@@ -11,12 +11,11 @@ from typing import Any
 
 from rich.console import Console
 
-from imbench.datasets.dataset import Dataset
-from imbench.runner.cells import Result, Task
+from imbench.runner.backends.supervisor import Limits, Supervisor
 from imbench.runner.errors import UsageError, describe
-from imbench.runner.local import Finished
-from imbench.runner.preflight import estimator_checks
-from imbench.runner.supervisor import Limits, Supervisor
+from imbench.runner.estimators.code import CodeFinder
+from imbench.runner.planning.cells import Finished, Result, SplitData, Task
+from imbench.runner.planning.preflight import estimator_checks
 
 try:
     import distributed
@@ -25,15 +24,17 @@ except ImportError as error:
 
 LOOPBACK = "127.0.0.1"
 CONNECT_SECONDS = 10
+IDLE_SECONDS = 5
 
-# On a Dask worker: the process in which each of its threads evaluates, per run.
-_supervisors: dict[tuple[str, int], Supervisor] = {}
+# On a Dask worker, by run and thread.
+_posts: dict[tuple[str, int], "_Post"] = {}
+_opening = threading.Lock()
 
 
 def run_on_cluster(
     address: str,
     tasks: Sequence[Task],
-    datasets: Mapping[str, Dataset],
+    data: Mapping[str, SplitData],
     limits: Limits,
     console: Console,
 ) -> Generator[Finished]:
@@ -47,14 +48,14 @@ def run_on_cluster(
         # A task, not a scatter: the scheduler keeps it, and can resend it when a worker dies.
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # "large graph"
             sent = {
-                content: client.submit(_hold, datasets[content], key=f"data-{content}-{run}")
-                for content in dict.fromkeys(task.data_hash for task in tasks)
+                content: client.submit(_hold, data[content], key=f"data-{content}-{run}")
+                for content in dict.fromkeys(task.data_key for task in tasks)
             }
         futures = {
             client.submit(
                 _run_task,
                 _Sealed(task),
-                sent[task.data_hash],
+                sent[task.data_key],
                 limits,
                 run,
                 priority=-at,
@@ -68,7 +69,7 @@ def run_on_cluster(
         finally:
             with contextlib.suppress(Exception):  # the scheduler may be gone
                 client.cancel(list(futures))
-                client.run(_stop_supervisors, run, on_error="ignore")
+                client.run(_close_posts, run, on_error="ignore")
 
 
 @contextlib.contextmanager
@@ -77,7 +78,13 @@ def _connect(address: str, workers: int) -> Iterator[Any]:
         target = stack.enter_context(_local_cluster(workers)) if address == "local" else address
         try:
             client = distributed.Client(target, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
+        except Exception as error:
+            if address.startswith("tls://"):
+                raise UsageError(
+                    f"Cannot connect to {address}: {describe(error, 200)}\nTLS needs the "
+                    "certificates in Dask's settings distributed.comm.tls.ca-file, "
+                    "distributed.comm.tls.client.cert and distributed.comm.tls.client.key."
+                ) from error
             raise UsageError(
                 f"No Dask scheduler answers at {address}. "
                 "Give its address, as in cluster=tcp://host:8786, or use cluster=local."
@@ -119,27 +126,52 @@ class _Sealed:
         self.task = task
 
 
-def _hold(dataset: Dataset) -> Dataset:
-    return dataset
+def _hold(data: SplitData) -> SplitData:
+    return data
 
 
-def _run_task(sealed: _Sealed, dataset: Dataset, limits: Limits, run: str) -> Finished:
-    task = sealed.task
-    for component in (task.method, *task.classifiers.values()):
-        if not component.code.is_installed_here():
-            raise RuntimeError(
-                f"This Dask worker has another version of imbench, or of a library that "
-                f"{component.name} uses. Install the same versions everywhere."
-            )
+class _Post:
+    """Where one thread of a Dask worker evaluates one run's tasks.
+
+    A client that is killed cannot say that it has finished, so an idle post closes by itself.
+    """
+
+    def __init__(self, limits: Limits) -> None:
+        self.supervisor, self.finder = Supervisor(limits), CodeFinder()
+        self.checked: set[str] = set()
+        self.timer: threading.Timer | None = None
+
+
+def _run_task(sealed: _Sealed, data: SplitData, limits: Limits, run: str) -> Finished:
+    task, key = sealed.task, (run, threading.get_ident())
     threads = distributed.get_worker().state.nthreads
-    supervisor = _supervisors.setdefault(
-        (run, threading.get_ident()),
-        Supervisor(replace(limits, workers=max(threads, limits.workers))),
-    )
-    return list(supervisor.run(task, dataset))
+    with _opening:
+        post = _posts.setdefault(key, _Post(replace(limits, workers=max(threads, limits.workers))))
+        if post.timer:
+            post.timer.cancel()
+            post.timer = None
+    try:
+        for code in (blueprint.code for blueprint in task.blueprints()):
+            if code.installed_digest not in post.checked and not post.finder.is_installed(code):
+                raise RuntimeError(
+                    "This Dask worker has another version of imbench, or of a library that the "
+                    "cell uses. Install the same versions everywhere."
+                )
+            post.checked.add(code.installed_digest)
+        return list(post.supervisor.run(task, data))
+    finally:
+        post.timer = threading.Timer(IDLE_SECONDS, _close_if_idle, [key])
+        post.timer.daemon = True
+        post.timer.start()
 
 
-def _stop_supervisors(run: str) -> None:
-    for key in [key for key in list(_supervisors) if key[0] == run]:
-        if supervisor := _supervisors.pop(key, None):
-            supervisor.close()
+def _close_if_idle(key: tuple[str, int]) -> None:
+    with _opening:
+        if key in _posts and _posts[key].timer is threading.current_thread():
+            _posts.pop(key).supervisor.close()
+
+
+def _close_posts(run: str) -> None:
+    with _opening:
+        for key in [key for key in _posts if key[0] == run]:
+            _posts.pop(key).supervisor.close()

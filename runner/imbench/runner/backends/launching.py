@@ -1,18 +1,25 @@
-"""Start worker processes. It imports little, so that one can start while a run is being planned."""
+"""Start worker processes. It imports little, so that it can act before the libraries are loaded.
+
+On Linux, workers are forked by a nursery that lasts as long as this process, so that the libraries
+are imported once for all workers and runs. Elsewhere each worker is a new process.
+"""
 
 import contextlib
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from multiprocessing.connection import Connection
+from multiprocessing.reduction import send_handle
 from typing import Any, NamedTuple
 
-from joblib.externals.loky.backend import get_context
+from imbench.runner.backends import nursery
+from imbench.runner.backends.worker import import_libraries, serve
+from imbench.runner.estimators.code import ALWAYS_USED, CodeFinder
 
-from imbench.runner.worker import serve
-
+CAN_FORK = sys.platform == "linux"
 ONE_THREAD = dict.fromkeys(
     (
         "OMP_NUM_THREADS",
@@ -25,43 +32,111 @@ ONE_THREAD = dict.fromkeys(
     ),
     "1",
 )
+# Libraries read these when they are imported, so a nursery serves only one setting of them.
+READ_AT_IMPORT = ("OPENBLAS_", "NPY_", "NUMBA_", "MKL_", "SKLEARN_", "PYTHON", "HOME")
 
 
 class Worker(NamedTuple):
-    process: Any
+    """``reap`` waits for the process to end, and gives its exit code."""
+
+    pid: int
     connection: Connection
+    reap: Callable[[], int | None]
 
 
-_starting = threading.Lock()
-_standby: list[Worker] = []
+class _Nursery:
+    def __init__(self, connection: Connection, identity: object) -> None:
+        self.connection, self.identity = connection, identity
+        self._asking = threading.Lock()
+
+    def fork(self, environment: Mapping[str, str]) -> Worker:
+        ours, theirs = multiprocessing.Pipe()
+        with theirs, self._asking:
+            self.connection.send(nursery.Fork(os.getcwd(), dict(environment), sys.path))  # noqa: PTH109
+            send_handle(self.connection, theirs.fileno(), 0)
+            pid = self.connection.recv()
+        return Worker(pid, ours, lambda: self._reap(pid))
+
+    def _reap(self, pid: int) -> int | None:
+        with self._asking, contextlib.suppress(EOFError, OSError):
+            self.connection.send(nursery.Reap(pid))
+            return self.connection.recv()
+        return None
 
 
-def launch() -> Worker:
-    """The worker on standby, or else a new one."""
-    with _starting:
-        if _standby and (worker := _standby.pop()).process.is_alive():
-            return worker
-        context = get_context("loky")
-        ours, theirs = context.Pipe()
-        process = context.Process(target=serve, args=(theirs, os.getpid()), env=ONE_THREAD)
-        with _may_have_children(), _interrupts_blocked():
-            process.start()
-    theirs.close()
-    return Worker(process, ours)
+_starting = threading.RLock()
+_nursery: _Nursery | None = None
 
 
-@contextlib.contextmanager
-def worker_on_standby() -> Iterator[None]:
-    """Let the first worker import its libraries on a core that planning leaves idle."""
-    _standby.append(launch())
+def launch(processor: Mapping[str, str]) -> Worker:
+    """A new worker, whose libraries have read these environment variables."""
+    global _nursery
+    if not CAN_FORK:
+        process, connection = _spawn(serve, processor)
+        return Worker(process.pid, connection, lambda: process.join(5) or process.exitcode)
+    environment = {**os.environ, **ONE_THREAD, **processor}
     try:
-        yield
-    finally:
-        with _starting:
-            if _standby:
-                unused = _standby.pop().process
-                unused.terminate()
-                unused.join()
+        return get_ready(processor).fork(environment)
+    except (EOFError, OSError):  # the nursery was killed
+        _nursery = None
+        return get_ready(processor).fork(environment)
+
+
+def get_ready(processor: Mapping[str, str]) -> Any:
+    """Let the nursery import its libraries, on a core that planning leaves idle."""
+    global _nursery
+    with _starting:
+        identity = _identity(processor)
+        if CAN_FORK and (_nursery is None or _nursery.identity != identity):
+            _nursery = _Nursery(_spawn(nursery.tend, processor)[1], identity)
+        return _nursery
+
+
+def fork_nursery_from_this_process() -> None:
+    """Import the libraries once for this process and its workers, if it has not yet loaded any."""
+    global _nursery
+    if not CAN_FORK or "numpy" in sys.modules:
+        return
+    os.environ.update(ONE_THREAD)
+    identity = _identity({})
+    import_libraries()
+    ours, theirs = multiprocessing.Pipe()
+
+    def tend() -> None:
+        ours.close()
+        nursery.tend(theirs, os.getppid())
+
+    with theirs, _interrupts_blocked():
+        nursery.fork(tend)
+    _nursery = _Nursery(ours, identity)
+
+
+def _identity(processor: Mapping[str, str]) -> object:
+    """A nursery is replaced once the code that it imported has been edited or upgraded."""
+    environment = {**os.environ, **ONE_THREAD, **processor}
+    read = {name: value for name, value in environment.items() if name.startswith(READ_AT_IMPORT)}
+    return os.getpid(), read, CodeFinder().find(ALWAYS_USED).installed_digest
+
+
+def _spawn(target: Callable[..., None], processor: Mapping[str, str]) -> tuple[Any, Connection]:
+    from multiprocessing import resource_tracker
+
+    from joblib.externals.loky.backend import get_context
+    from joblib.externals.loky.backend import resource_tracker as loky_tracker
+
+    context = get_context("loky")
+    ours, theirs = context.Pipe()
+    environment = {**ONE_THREAD, **processor}
+    process = context.Process(
+        target=target, args=(theirs, os.getpid()), env=environment, daemon=True
+    )
+    with _starting, theirs, _may_have_children():
+        if os.name == "posix":  # starting either tracker unblocks interrupts, so they go first
+            resource_tracker.ensure_running()
+            loky_tracker.ensure_running()
+        with _interrupts_blocked():
+            process.start()
+    return process, ours
 
 
 @contextlib.contextmanager
@@ -81,13 +156,6 @@ def _interrupts_blocked() -> Iterator[None]:
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
-    # Starting either tracker unblocks the signal, so they go first.
-    from multiprocessing import resource_tracker
-
-    from joblib.externals.loky.backend import resource_tracker as loky_tracker
-
-    resource_tracker.ensure_running()
-    loky_tracker.ensure_running()
     before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield

@@ -7,18 +7,16 @@ import time
 from collections import deque
 from collections.abc import Generator, Mapping, Sequence
 
-from imbench.datasets.dataset import Dataset
-from imbench.runner.cells import Result, Task
-from imbench.runner.preflight import estimator_checks
-from imbench.runner.supervisor import Limits, Supervisor
+from imbench.runner.backends.supervisor import Limits, Supervisor
+from imbench.runner.planning.cells import Finished, SplitData, Task
+from imbench.runner.planning.preflight import estimator_checks
 
-Finished = list[tuple[str, Result]]
 # Writing a batch to disk costs as much as a small cell, so quick cells wait for company.
 BATCH_SECONDS = 0.2
 
 
 def run_locally(
-    tasks: Sequence[Task], datasets: Mapping[str, Dataset], limits: Limits
+    tasks: Sequence[Task], data: Mapping[str, SplitData], limits: Limits
 ) -> Generator[Finished]:
     """Yields the cells in batches as they finish, and first, maybe empty, once the checks pass."""
     checks = estimator_checks(tasks)
@@ -31,7 +29,7 @@ def run_locally(
             supervisor.check(checks)
             arrivals.put([])
             while (task := _take(waiting)) is not None:
-                for finished in supervisor.run(task, datasets[task.data_hash]):
+                for finished in supervisor.run(task, data[task.data_key]):
                     arrivals.put([finished])
         except Exception as error:
             arrivals.put(error)

@@ -6,9 +6,8 @@ from typing import Self
 import rich.progress
 from rich.console import Console
 
-from imbench.datasets.dataset import Dataset
-from imbench.runner.cells import FAILURES, Task
-from imbench.runner.local import Finished
+from imbench.results.columns import FAILURES
+from imbench.runner.planning.cells import Finished, SplitData, Task
 
 # A cell's fixed cost, in rows. Weighing cells by size keeps the time left honest.
 OVERHEAD_ROWS = 500
@@ -16,10 +15,10 @@ OVERHEAD_ROWS = 500
 
 class Progress:
     def __init__(
-        self, tasks: Sequence[Task], datasets: Mapping[str, Dataset], console: Console
+        self, tasks: Sequence[Task], data: Mapping[str, SplitData], console: Console
     ) -> None:
         self._task_of = {key: task for task in tasks for key in task.classifiers}
-        self._weight = {content: len(data.y) + OVERHEAD_ROWS for content, data in datasets.items()}
+        self._weight = {key: len(each.dataset.y) + OVERHEAD_ROWS for key, each in data.items()}
         self._console, self._done = console, 0
         self._shown: set[tuple[str, ...]] = set()
         self._bar = rich.progress.Progress(
@@ -33,7 +32,7 @@ class Progress:
             refresh_per_second=2,
             speed_estimate_period=120,
         )
-        total = sum(self._weight[task.data_hash] for task in self._task_of.values())
+        total = sum(self._weight[task.data_key] for task in self._task_of.values())
         self._id = self._bar.add_task(self._count(), total=total)
 
     def __enter__(self) -> Self:
@@ -56,7 +55,7 @@ class Progress:
                     f"{result.status}: {cell}: {result.message}", style="red", markup=False
                 )
         self._done += len(finished)
-        weight = sum(self._weight[self._task_of[key].data_hash] for key, _ in finished)
+        weight = sum(self._weight[self._task_of[key].data_key] for key, _ in finished)
         self._bar.update(self._id, advance=weight, description=self._count())
 
     def _count(self) -> str:

@@ -1,7 +1,7 @@
 """Run tasks in a process of their own, so that a hang or a crash costs only the cell at fault.
 
-The process comes from joblib's loky. Its pool is not used: a pool cannot stop one task, and it
-gives up all of them when one worker dies.
+A process pool would not do: it cannot stop one task, and it gives up all of them when one worker
+dies.
 """
 
 import contextlib
@@ -10,15 +10,15 @@ import signal
 import threading
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import psutil
 
-from imbench.datasets.dataset import Dataset
-from imbench.runner.cells import Result, Task
-from imbench.runner.launching import launch
-from imbench.runner.preflight import Check
+from imbench.runner.backends.launching import Worker, launch
+from imbench.runner.backends.messages import RunChecks, RunTask, Stage
+from imbench.runner.estimators.checks import Check
+from imbench.runner.planning.cells import Result, SplitData, Task
 
 START_UP_SECONDS = 300
 POLL_SECONDS = 0.1
@@ -27,9 +27,12 @@ RESERVED_MEMORY_SHARE = 0.05
 
 @dataclass(frozen=True)
 class Limits:
+    """``processor`` has the environment variables that choose a worker's arithmetic."""
+
     timeout: float | None = None
     memory_gb: float | None = None
     workers: int = 1
+    processor: dict[str, str] = field(default_factory=dict)
 
 
 class _Lost(Exception):
@@ -43,8 +46,8 @@ class Supervisor:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self._start_up_seconds = max(START_UP_SECONDS, limits.timeout or math.inf)
-        self._process: Any = None
-        self._data_hash: str | None = None
+        self._worker: Worker | None = None
+        self._data_key: str | None = None
         self._closed = False
         self._lock = threading.Lock()
 
@@ -52,21 +55,21 @@ class Supervisor:
         """Raise the first refusal. What crashes a check will crash its cells, which report it."""
         try:
             self._ensure_started()
-            self._send(checks)
-            if refusal := self._receive(self._start_up_seconds):
+            self._send(RunChecks(checks))
+            if (refusal := self._receive(self._start_up_seconds)) is not Stage.READY:
                 raise refusal
         except _Lost:
             self._kill()
 
-    def run(self, task: Task, dataset: Dataset) -> Iterator[tuple[str, Result]]:
+    def run(self, task: Task, data: SplitData) -> Iterator[tuple[str, Result]]:
         pending = dict(task.classifiers)
         while pending and not self._closed:
             at_fault = list(pending)  # until the shared work is done, a loss is every cell's
             try:
                 self._ensure_started()
-                unsent = None if self._data_hash == task.data_hash else dataset
-                self._send((replace(task, classifiers=pending), unsent))
-                self._data_hash = task.data_hash
+                unsent = None if self._data_key == task.data_key else data
+                self._send(RunTask(replace(task, classifiers=pending), unsent))
+                self._data_key = task.data_key
                 self._receive(self._start_up_seconds)
                 self._receive(self.limits.timeout)
                 for key in list(pending):
@@ -87,7 +90,7 @@ class Supervisor:
         with self._lock:
             if self._closed:
                 raise _Lost("failed", "The run was stopped.")
-            if self._process is None or not self._process.is_alive():
+            if self._worker is None:
                 self._start()
 
     def _send(self, request: object) -> None:
@@ -97,9 +100,9 @@ class Supervisor:
             raise self._death() from None
 
     def _start(self) -> None:
-        self._process, self._connection = launch()
-        self._watched = psutil.Process(self._process.pid)
-        self._data_hash = None
+        self._worker = launch(self.limits.processor)
+        self._connection, self._watched = self._worker.connection, psutil.Process(self._worker.pid)
+        self._data_key = None
 
     def _receive(self, timeout: float | None) -> Any:
         deadline = time.monotonic() + (timeout or math.inf)
@@ -123,22 +126,24 @@ class Supervisor:
             raise _Lost("failed", f"Out of memory: the worker was stopped at {used / 1e9:.1f} GB.")
 
     def _death(self) -> _Lost:
-        code = None
-        if process := self._process:
-            process.join(5)
-            code = process.exitcode
+        with contextlib.suppress(psutil.Error):  # its pipe closes a moment before it has exited
+            deadline = time.monotonic() + 5
+            while self._watched.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
+                time.sleep(0.005)
+        code = self._kill()
         if code is None or code >= 0:
             return _Lost("failed", f"The worker process exited with code {code}.")
         hint = " It may have run out of memory." if -code == signal.SIGKILL else ""
         return _Lost("failed", f"The worker process died: {signal.strsignal(-code)}.{hint}")
 
-    def _kill(self) -> None:
+    def _kill(self) -> int | None:
+        """Stop the worker and its children, and give its exit code."""
         with self._lock:
-            if self._process is None:
-                return
+            if self._worker is None:
+                return None
             with contextlib.suppress(psutil.Error):
                 for process in (*self._watched.children(recursive=True), self._watched):
                     with contextlib.suppress(psutil.Error):
                         process.kill()
-            self._process.join(5)
-            self._process = None
+            worker, self._worker = self._worker, None
+            return worker.reap()

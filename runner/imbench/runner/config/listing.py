@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from imbench.datasets.catalogue.index import conf_dir
-from imbench.runner.user_folder import UserFolder, read_yaml
+from imbench.runner.config.user_folder import UserFolder, read_yaml
 
 FOLDERS = {
     "datasets": "datasets",
     "methods": "methods",
     "classifiers": "classifiers",
+    "metrics": "metrics",
     "protocols": "protocol",
     "experiments": "experiment",
 }

@@ -1,40 +1,57 @@
-"""How to run: the settings that never change a score, and so stay out of keys and manifests."""
+"""How to run, as opposed to what to compute."""
 
-from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Literal
 
-import joblib
+from pydantic import Field, StrictInt, field_validator
 
-from imbench.runner.errors import UsageError
-from imbench.runner.schema import check_number
+from imbench.datasets.validation import Model
+
+Limit = Annotated[float, Field(gt=0, strict=True)] | None
 
 
-@dataclass(frozen=True)
-class Settings:
-    out: Path
-    cache: Path | None
-    n_jobs: int
-    timeout: float | None
-    memory_gb: float | None
-    cluster: str | None
+class Settings(Model):
+    """``out`` is None where nothing is written. The manual explains each setting.
 
+    ``keep_earlier`` moves another run's results out of ``out``, for the folder that runs without a
+    name share.
+    """
+
+    out: Path | None = None
+    overwrite: bool = False
+    keep_earlier: bool = False
+    predictions: bool = True
+    cache: Path | None = None
+    reuse: list[str] = []
+    n_jobs: StrictInt = -1
+    timeout: Limit = 600
+    memory_gb: Limit = None
+    cluster: str | None = None
+    shortcuts: bool = True
+    processor: Literal["native", "avx2"] = "native"
+
+    @field_validator("out", "cache", mode="before")
     @classmethod
-    def from_config(cls, config: dict[str, Any]) -> Self:
-        n_jobs = config["n_jobs"]
-        if type(n_jobs) is not int or n_jobs == 0:
-            raise UsageError(f"n_jobs must be a count, or -1 for all cores, not {n_jobs!r}.")
-        for limit in ("timeout", "memory_gb"):
-            if config[limit] is not None:
-                check_number(limit, config[limit], above=0)
-        return cls(
-            out=Path(config["out"] or f"results/{config['name']}").expanduser(),
-            cache=Path(config["cache"]).expanduser() if config["cache"] else None,
-            n_jobs=n_jobs if n_jobs > 0 else max(joblib.cpu_count() + 1 + n_jobs, 1),
-            timeout=config["timeout"],
-            memory_gb=config["memory_gb"],
-            cluster=config["cluster"],
-        )
+    def _expand_home(cls, path: Any) -> Any:
+        return Path(path).expanduser() if path else None
+
+    @field_validator("reuse", mode="before")
+    @classmethod
+    def _as_list(cls, folders: Any) -> Any:
+        return [folders] if isinstance(folders, str) else folders or []
+
+    @field_validator("n_jobs")
+    @classmethod
+    def _not_zero(cls, n_jobs: int) -> int:
+        if n_jobs == 0:
+            raise ValueError("must be a count, or -1 for all cores, not 0")
+        return n_jobs
+
+    @property
+    def workers(self) -> int:
+        import joblib
+
+        return self.n_jobs if self.n_jobs > 0 else max(joblib.cpu_count() + 1 + self.n_jobs, 1)
 
 
-SETTING_NAMES = tuple(field.name for field in fields(Settings))
+SETTING_NAMES = tuple(name for name in Settings.model_fields if name != "keep_earlier")

@@ -8,10 +8,11 @@ from typing import Any
 import yaml
 
 from imbench.datasets.catalogue.index import conf_dir
+from imbench.results.canonical import specs_in
 from imbench.runner.errors import UsageError
 
 AXES = ("datasets", "methods", "classifiers")
-GROUPS = (*AXES, "experiment", "protocol")
+GROUPS = (*AXES, "metrics", "experiment", "protocol")
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -31,10 +32,14 @@ def _built_in(group: str) -> frozenset[str]:
 
 @dataclass(frozen=True)
 class UserFolder:
-    """The folder given by ``--config-dir``, or no folder."""
+    """The folder given by ``--config-dir``, or no folder.
+
+    ``other_data`` is where the paths of data sets start that no file in it defines.
+    """
 
     root: Path | None = None
     has_code: bool = True
+    other_data: Path = Path()
 
     def files(self, group: str) -> list[Path]:
         return sorted((self.root / group).glob("*.yaml")) if self.root else []
@@ -56,7 +61,15 @@ class UserFolder:
         for path in self.files("experiment"):
             if dataset in read_yaml(path).get("datasets", ()):
                 return path.parent
-        return Path()
+        return self.other_data
+
+    def names_file(self, path: str) -> bool:
+        """Whether one of the user's own configs has this path."""
+        configs = map(read_yaml, [*self.files("datasets"), *self.files("experiment")])
+        keys = ("file", "test_file")
+        return any(
+            found[key] == path for c in configs for key in keys for found in specs_in(c, key)
+        )
 
     def check(self) -> None:
         """Refuse what Hydra would silently ignore or merge into a built-in entry."""
@@ -65,8 +78,10 @@ class UserFolder:
         for group in GROUPS:
             owners = dict.fromkeys(_built_in(group), "a built-in one")
             for path in self.files(group):
-                keys = read_yaml(path).keys() - {"defaults"} if group in AXES else set()
-                if loose := keys & {"estimator", "file", "loader", "wrapper"}:
+                keys = (
+                    read_yaml(path).keys() - {"defaults"} if group in (*AXES, "metrics") else set()
+                )
+                if loose := keys & {"estimator", "file", "loader", "wrapper", "steps", "function"}:
                     raise UsageError(
                         f"{path}: indent '{min(loose)}' and the rest under a line '{path.stem}:'."
                     )

@@ -2,12 +2,12 @@
 
 import contextlib
 import itertools
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from imbench.results.canonical import canonical
 from imbench.runner.estimators import scope, sources, specs
 from imbench.runner.estimators.code import Code
 from imbench.runner.estimators.specs import Spec
@@ -48,8 +48,3 @@ class Blueprint:
 
 def combinations(values: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(values, point, strict=True)) for point in itertools.product(*values.values())]
-
-
-def canonical(config: Any) -> str:
-    """The same text for a config value before and after it has been through a manifest."""
-    return json.dumps(json.loads(json.dumps(config)), sort_keys=True)

@@ -14,6 +14,9 @@ from pathlib import Path
 from imbench.runner.errors import UsageError
 from imbench.runner.estimators import sources
 
+# Every cell runs on these, whichever of them its own files name.
+ALWAYS_USED = ("numpy", "scipy", "sklearn", "imblearn", "imbench.runner.evaluation.evaluator")
+
 
 @dataclass(frozen=True)
 class UserModule:
@@ -56,7 +59,9 @@ class CodeFinder:
         self._read = cache(Path.read_bytes)
         self._is_file = cache(Path.is_file)
 
-    def find(self, names: Iterable[str], folders: tuple[Path, ...] = ()) -> Code:
+    def find(
+        self, names: Iterable[str], folders: tuple[Path, ...] = (), is_foreign: bool = False
+    ) -> Code:
         user_modules: dict[str, UserModule] = {}
         installed, pending = set(), list(names)
         while pending:
@@ -78,7 +83,9 @@ class CodeFinder:
             sources.digest(sorted(libraries.items()), sorted(files.items())),
             libraries,
             tuple(sorted(missing)),
-            bool(user_modules) or any(not name.startswith("imbench.") for name in files),
+            is_foreign
+            or bool(user_modules)
+            or any(not name.startswith("imbench.") for name in files),
             sources.digest(places),
         )
 

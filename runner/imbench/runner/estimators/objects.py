@@ -22,9 +22,8 @@ from sklearn.base import clone
 
 from imbench.runner.errors import UsageError, describe
 from imbench.runner.estimators import sources
-from imbench.runner.estimators.specs import OBJECT, TARGET, TUPLE, Spec, parameters_of
+from imbench.runner.estimators.specs import OBJECT, TARGET, TUPLE, UNIDENTIFIED, Spec, parameters_of
 
-UNIDENTIFIED = "unidentified-"
 # They differ between two definitions of one class, and never change what it does.
 _INCIDENTAL = {
     "__doc__",

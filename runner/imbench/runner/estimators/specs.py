@@ -8,24 +8,17 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any
 
+from imbench.results.canonical import TARGET as TARGET
+from imbench.results.canonical import specs_in as specs_in
+
 Spec = dict[str, Any]
 # The pickles of this run's Python objects, by the digest that stands for each in a spec.
 Objects = Mapping[str, bytes]
 
-TARGET, OBJECT, TUPLE = "_target_", "_object_", "_tuple_"
+OBJECT, TUPLE = "_object_", "_tuple_"
+UNIDENTIFIED = "unidentified-"  # begins the key of an object that has no digest
 VARIANTS_PREFIX = "smote_variants."
 VARIANTS_ADAPTER = "imbench.methods.SmoteVariant"
-
-
-def specs_in(config: Any, key: str = TARGET) -> Iterator[Spec]:
-    """Every mapping with this key, however deep it lies."""
-    if isinstance(config, dict):
-        if key in config:
-            yield config
-        config = list(config.values())
-    if isinstance(config, list):
-        for item in config:
-            yield from specs_in(item, key)
 
 
 def targets_in(config: Any) -> Iterator[str]:

@@ -8,9 +8,8 @@ from imbench.datasets.dataset import Dataset, Rows
 from imbench.results.metrics import Metric
 from imbench.results.predictions import Predictions
 from imbench.runner.estimators.blueprint import Blueprint
+from imbench.runner.estimators.specs import UNIDENTIFIED
 from imbench.runner.planning.splits import Splitter
-
-FAILURES = ("failed", "timeout")
 
 
 class Cell(NamedTuple):
@@ -19,6 +18,11 @@ class Cell(NamedTuple):
     classifier: str
     seed: int
     fold: int
+
+    @property
+    def estimators(self) -> tuple[tuple[str, str], ...]:
+        """Its method and its classifier, each as (axis, name)."""
+        return ("methods", self.method), ("classifiers", self.classifier)
 
     def __str__(self) -> str:
         names = f"{self.dataset} / {self.method} / {self.classifier}"
@@ -106,6 +110,13 @@ class Task:
         tuning = self.procedure.tuning and self.procedure.tuning.blueprint
         scorer = getattr(self.procedure.metric.compute, "blueprint", None)
         yield from filter(None, (self.method.blueprint, self.procedure.scaler, tuning, scorer))
+
+    def is_identified(self, key: str) -> bool:
+        """Whether the key says all about the cell, so that it may be cached."""
+        blueprints = *self.shared_blueprints(), self.classifiers[key].blueprint
+        return not any(
+            name.startswith(UNIDENTIFIED) for each in blueprints for name in each.objects
+        )
 
     def blueprints(self) -> Iterator[Blueprint]:
         yield from self.shared_blueprints()

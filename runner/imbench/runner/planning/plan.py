@@ -1,139 +1,187 @@
 """From an experiment to its cells, their keys, and the tasks that compute them."""
 
-import dataclasses
-import hashlib
 import itertools
-import json
-from collections.abc import Container, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import imbench.datasets
-from imbench.datasets.dataset import Dataset
-from imbench.runner import user_code
-from imbench.runner.cells import Cell, Result, Task
-from imbench.runner.code_version import find_code
-from imbench.runner.components import (
-    Component,
-    combinations,
-    targets_in,
-    variant_name,
-    with_parameters,
-)
-from imbench.runner.experiment import Experiment
-from imbench.runner.protocol import Protocol
-
-Data = dict[tuple[str, int], Dataset]
+from imbench.datasets.catalogue.errors import MissingExtraError
+from imbench.datasets.spelling import listing
+from imbench.results.config import ClassifierEntry, Config, MethodEntry
+from imbench.results.manifest import DataFacts
+from imbench.runner.config.experiment import Experiment
+from imbench.runner.config.resolving import variant_name, with_parameters
+from imbench.runner.estimators import sources
+from imbench.runner.estimators.blueprint import Blueprint, combinations
+from imbench.runner.estimators.checks import EXTRAS
+from imbench.runner.estimators.code import CodeFinder
+from imbench.runner.estimators.scope import forget_scopes
+from imbench.runner.planning.blueprints import Drafter
+from imbench.runner.planning.cells import Cell, Procedure, Result, Task
+from imbench.runner.planning.data import Loader, Sample, describe_samples, split_sample
+from imbench.runner.planning.preflight import check_class_sizes
 
 
 @dataclass
 class Plan:
+    """``config`` is the experiment's, less what had to be left out, and with families found."""
+
     experiment: Experiment
-    protocol: Protocol
-    data: Data
+    config: Config
+    drafter: Drafter
+    notes: list[str] = field(default_factory=list)
+    samples: dict[tuple[str, int], Sample] = field(default_factory=dict)
+    procedures: dict[str, Procedure] = field(default_factory=dict)
+    blueprints: dict[tuple[str, str], Blueprint] = field(default_factory=dict)
     keys: dict[Cell, str] = field(default_factory=dict)
     skipped: dict[Cell, Result] = field(default_factory=dict)
     tasks: list[Task] = field(default_factory=list)
-    libraries: dict[str, str] = field(default_factory=dict)
 
     def cells(self) -> Iterator[Cell]:
         """The cells that the run reports, in the order of scores.csv."""
-        config = self.experiment.config
-        axes = (config[axis] for axis in ("datasets", "methods", "classifiers", "seeds"))
-        return itertools.starmap(Cell, itertools.product(*axes, range(self.protocol.split.count)))
+        config = self.config
+        for names in itertools.product(config.datasets, config.methods, config.classifiers):
+            for seed in config.seeds:
+                for fold in range(len(self.samples[names[0], seed].folds)):
+                    yield Cell(*names, seed, fold)
+
+    def keys_for(self, cells: Iterable[Cell]) -> set[str]:
+        """The keys of all that must be computed to report these cells."""
+        variants = {name: list(picked_variants(name, e)) for name, e in self.config.methods.items()}
+        runs = (cell._replace(method=name) for cell in cells for name in variants[cell.method])
+        return {self.keys[cell] for cell in runs if cell not in self.skipped}
 
     def tasks_for(self, wanted: Container[str]) -> Iterator[Task]:
         for task in self.tasks:
             if classifiers := {key: c for key, c in task.classifiers.items() if key in wanted}:
-                yield dataclasses.replace(task, classifiers=classifiers)
+                yield replace(task, classifiers=classifiers)
+
+    def lacks(self, cell: Cell) -> str | None:
+        """The extra that a cell needs, if it is not installed."""
+        return next(filter(None, map(self.extra_missing_for, cell.estimators)), None)
+
+    def extra_missing_for(self, estimator: tuple[str, str]) -> str | None:
+        missing = self.blueprints[estimator].code.missing if estimator in self.blueprints else ()
+        return next((EXTRAS[name] for name in missing if name in EXTRAS), None)
+
+    @cached_property
+    def facts(self) -> dict[str, DataFacts]:
+        seeds = self.config.seeds
+        return {
+            name: describe_samples([self.samples[name, seed] for seed in seeds], seeds)
+            for name in self.config.datasets
+        }
 
 
-def load_data(experiment: Experiment) -> Data:
-    config, data = experiment.config, {}
-    for name, entry in config["datasets"].items():
-        folder = experiment.user.data_folder(entry.get("base", name))
-        loader_code = find_code(targets_in(entry), experiment.user.code_folders("datasets"))
-        user_code.install(loader_code.user_modules)
-        seeded = imbench.datasets.depends_on_seed(entry)
-        for position, seed in enumerate(config["seeds"]):
-            if seeded or position == 0:
-                try:
-                    dataset = imbench.datasets.build(entry, folder=folder, seed=seed)
-                except imbench.datasets.DataError as error:
-                    raise imbench.datasets.DataError(f"datasets.{name}: {error}") from error
-                if config["protocol"]["group_duplicates"]:
-                    groups = imbench.datasets.duplicate_groups(dataset)
-                    dataset = dataclasses.replace(dataset, groups=groups)
-            data[name, seed] = dataset
-    return data
+class Planner:
+    """Plans a run and its parts, which share data and code. ``processor`` goes into every key."""
+
+    def __init__(self, processor: str = "", shortcuts: bool = True) -> None:
+        forget_scopes()
+        self._processor, self._shortcuts = processor, shortcuts
+        self._finder = CodeFinder()
+        self._loader = Loader(self._finder)
+
+    def plan(self, experiment: Experiment) -> Plan:
+        drafter = Drafter(experiment, self._finder, self._shortcuts)
+        plan = Plan(experiment, experiment.config, drafter, list(experiment.notes))
+        self._add_data(plan)
+        _find_families(plan)
+        self._add_tasks(plan)
+        return plan
+
+    def _add_data(self, plan: Plan) -> None:
+        config, missing = plan.config, {}
+        for name, entry in config.datasets.items():
+            try:
+                datasets = [self._loader.load(plan.experiment, name, seed) for seed in config.seeds]
+            except MissingExtraError as error:
+                missing[name] = error
+                continue
+            procedure = plan.procedures[name] = plan.drafter.procedure(entry, datasets[0])
+            for metric in config.metrics:
+                plan.drafter.metric(metric, procedure.classes)
+            for seed, dataset in zip(config.seeds, datasets, strict=True):
+                splitter = plan.drafter.splitter(config.protocol.split, len(dataset.y))
+                check_class_sizes(name, dataset, splitter, config)
+                plan.samples[name, seed] = split_sample(name, dataset, splitter, seed)
+        if missing and not plan.samples:
+            raise next(iter(missing.values()))
+        if missing:
+            kept = {name: entry for name, entry in config.datasets.items() if name not in missing}
+            plan.config = config.but(datasets=kept)
+            plan.notes.append(
+                f"Data sets left out, as the extra `data` is not installed: {listing(missing)}. "
+                f"Everything is compared on the remaining {len(kept)}."
+            )
+
+    def _add_tasks(self, plan: Plan) -> None:
+        config, drafter = plan.config, plan.drafter
+        methods = [
+            (
+                name,
+                entry,
+                drafter.method(variant, with_parameters(entry, values) if values else entry),
+            )
+            for name, entry in config.methods.items()
+            for variant, values in picked_variants(name, entry).items()
+        ]
+        classifiers = [(e, drafter.classifier(name, e)) for name, e in config.classifiers.items()]
+        plan.blueprints |= {("methods", n): m.blueprint for n, _, m in methods if m.blueprint}
+        plan.blueprints |= {("classifiers", c.name): c.blueprint for _, c in classifiers}
+        for (name, seed), sample in plan.samples.items():
+            rows, content = len(sample.dataset.y), sample.dataset.content_hash
+            procedure = plan.procedures[name]
+            for (fold, rows_key), (method_name, entry, method) in itertools.product(
+                enumerate(sample.fold_keys), methods
+            ):
+                task = Task(name, content, rows_key, method, {}, seed, fold, procedure)
+                own = method.blueprint and method.blueprint.digest, method.wrapper is None
+                shared = content, rows_key, seed, own, procedure.digest, self._processor
+                for classifier_entry, classifier in classifiers:
+                    cell = Cell(name, method.name, classifier.name, seed, fold)
+                    if reason := _why_skipped(method_name, entry, classifier_entry, rows):
+                        plan.skipped[cell] = Result("skipped", reason)
+                        continue
+                    plan.keys[cell] = key = sources.digest(shared, classifier.blueprint.digest)
+                    task.classifiers[key] = classifier
+                plan.tasks.append(task)
 
 
-def picked_variants(name: str, entry: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+def picked_variants(name: str, entry: MethodEntry) -> dict[str, dict[str, Any]]:
     """The methods that run for one entry: itself, or one per combination of its ``pick``."""
-    if not entry.get("pick"):
+    if not entry.pick:
         return {name: {}}
-    return {variant_name(name, values): values for values in combinations(entry["pick"])}
+    return {variant_name(name, values): values for values in combinations(entry.pick)}
 
 
-def make_plan(experiment: Experiment, data: Data) -> Plan:
-    config = experiment.config
-    plan = Plan(experiment, Protocol.from_config(config["protocol"]), data)
-    methods = [
-        _component(plan, "methods", variant, with_parameters(entry, values) if values else entry)
-        for name, entry in config["methods"].items()
-        for variant, values in picked_variants(name, entry).items()
-    ]
-    classifiers = [
-        _component(plan, "classifiers", name, entry)
-        for name, entry in config["classifiers"].items()
-    ]
-    protocol_digest = _digest(dataclasses.asdict(plan.protocol))
-    for (name, seed), dataset in data.items():
-        rows, content = len(dataset.y), dataset.content_hash
-        for fold, method in itertools.product(range(plan.protocol.split.count), methods):
-            task = Task(name, content, method.component, {}, seed, fold, plan.protocol)
-            for classifier in classifiers:
-                cell = Cell(name, method.component.name, classifier.component.name, seed, fold)
-                if reason := _why_skipped(method, classifier, rows):
-                    plan.skipped[cell] = Result("skipped", reason)
-                    continue
-                parts = content, method.digest, classifier.digest, protocol_digest, seed, fold
-                plan.keys[cell] = key = hashlib.sha256(repr(parts).encode()).hexdigest()
-                task.classifiers[key] = classifier.component
-            plan.tasks.append(task)
-    return plan
-
-
-@dataclass(frozen=True)
-class _Planned:
-    component: Component
-    digest: str
-    entry: dict[str, Any]
-
-
-def _why_skipped(method: _Planned, classifier: _Planned, rows: int) -> str:
-    for entry in (classifier.entry, method.entry):
-        if (limit := entry.get("max_rows")) and rows > limit:
-            return f"{entry['label']} is left out above {limit:,} rows: it would take too long."
-    label = classifier.entry["label"]
-    if classifier.entry.get("resamples") and method.component.spec:
-        return f"{label} balances the classes itself."
-    if method.component.name.partition("[")[0] in (classifier.entry.get("not_with") or ()):
-        return f"The experiment does not pair {label} with this method."
+def _why_skipped(name: str, method: MethodEntry, classifier: ClassifierEntry, rows: int) -> str:
+    if classifier.stands_alone and not method.is_idle:
+        return f"{classifier.label} balances the classes itself."
+    if (method.base or name) in classifier.not_with:
+        return f"The experiment does not pair {classifier.label} with this method."
+    for entry in (classifier, method):
+        if entry.max_rows and rows > entry.max_rows:
+            return (
+                f"{entry.label} is left out above {entry.max_rows:,} rows: it would take too long."
+            )
     return ""
 
 
-def _component(plan: Plan, axis: str, name: str, entry: dict[str, Any]) -> _Planned:
-    spec = entry.get("estimator") or entry.get("wrapper")
-    grid = (entry.get("grid") or {}) if plan.protocol.tuning else {}
-    targets = targets_in([spec, grid, plan.protocol.scaler])
-    code = find_code(targets, plan.experiment.user.code_folders(axis))
-    plan.libraries |= code.libraries
-    wraps = bool(entry.get("wrapper"))
-    component = Component(name, spec, wraps, grid, code)
-    digest = _digest([spec, wraps, grid, code.digest])
-    return _Planned(component, digest, entry)
-
-
-def _digest(config: Any) -> str:
-    return hashlib.sha256(json.dumps(config, sort_keys=True).encode()).hexdigest()
+def _find_families(plan: Plan) -> None:
+    """Users' data sets that share most of their rows are one unit of evidence."""
+    entries, seed = plan.config.datasets, plan.config.seeds[0]
+    unrelated = {
+        entry.base or name: plan.samples[name, seed].dataset
+        for name, entry in entries.items()
+        if entry.family is None
+    }
+    families = imbench.datasets.find_families(unrelated) if len(unrelated) > 1 else {}
+    plan.config = plan.config.but(
+        datasets={
+            name: entry.but(family=entry.family or families.get(entry.base or name))
+            for name, entry in entries.items()
+        }
+    )

@@ -1,0 +1,3 @@
+kappa:
+  label: Cohen's kappa
+  function: {_target_: sklearn.metrics.cohen_kappa_score}
