@@ -45,7 +45,7 @@ def make_run(
         "optimistic": optimistic,
         "metric": "gmean",
         "group_duplicates": False,
-        "split": {"folds": folds, "test_size": None, "stratified": True},
+        "split": {"folds": folds} if folds > 1 else {"test_size": 0.25},
         "scaler": {"_target_": "sklearn.preprocessing.MinMaxScaler"},
         "tuning": {"folds": 3},
     }

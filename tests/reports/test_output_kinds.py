@@ -6,7 +6,7 @@ from imbench.reports import ResultError, check_outputs, read_results
 from imbench.reports.analysis.run import Run
 from imbench.reports.claims import FAILS, HOLDS, UNCHECKED, check_claim
 from imbench.reports.items import Plot, Table
-from imbench.reports.outputs import make_output
+from imbench.reports.outputs import make_items, make_output
 from imbench.reports.prose import findings
 from imbench.reports.render.canvas import looks
 from imbench.reports.render.formats import markdown
@@ -199,6 +199,16 @@ def test_sweeps(tmp_path):
     assert verdict(kind="trend", goes="down") == verdict(kind="most_robust") == HOLDS
     assert verdict(kind="trend", goes="up") == FAILS
     assert verdict(kind="trend", goes="down", where={"overlap": [0, 0.8]}) == UNCHECKED
+
+
+def test_a_swept_part_is_drawn_once_even_if_no_output_names_it(tmp_path):
+    write(tmp_path / "sensitivity_k", *make_run(methods=swept("ours", "k", [3, 5]), focus="ours"))
+    scores = {"gmean": {"kind": "scores"}}
+    named = {"mine": {"kind": "sweep", "part": "sensitivity_k", "x": "k"}}
+    for outputs, name in ((scores, "sensitivity_k"), (scores | named, "mine")):
+        run = run_of(tmp_path, *make_run(outputs=outputs, parts={"sensitivity_k": []}))
+        plots = [item for item in make_items(run) if isinstance(item, Plot)]
+        assert [plot.name for plot in plots if plot.section == "Results"] == [name]
 
 
 @pytest.mark.parametrize(
