@@ -171,6 +171,9 @@ def test_any_two_labels(name, labels):
     labels = np.array(labels)
     numbers, predicted = outputs(make(name), X, labels[y])
     expected_numbers, expected = outputs(make(name), X, y)
+    if name == "CappedNearMiss":  # as in imbalanced-learn, its rows are sorted by label
+        order = np.argsort(labels[expected], kind="stable")
+        expected_numbers, expected = expected_numbers[order], expected[order]
     assert_array_equal(predicted, labels[expected])
     if name in of_kind("sampler"):
         assert_array_equal(numbers, expected_numbers)

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 from imblearn.over_sampling import SMOTE, BorderlineSMOTE
-from imblearn.under_sampling import RandomUnderSampler
+from imblearn.under_sampling import NearMiss, RandomUnderSampler
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from sklearn.datasets import make_blobs
@@ -23,6 +23,7 @@ from imbench.methods import (
     AdjustedWarning,
     BoostingSVM,
     CappedBorderlineSMOTE,
+    CappedNearMiss,
     CappedSMOTE,
     DPCUnderSampler,
     SearchingKMeansSMOTE,
@@ -83,6 +84,15 @@ def test_an_undersampler_takes_a_ratio_for_two_classes(ratio, kept):
     pair = np.isin(y, ["b", "c"])
     labels = DPEC(sampling_strategy=ratio).fit_resample(X[pair], y[pair])[1]
     assert Counter(labels) == {"b": kept, "c": 15}
+
+
+@pytest.mark.parametrize("n_rows", [15, 2])
+def test_near_miss_is_imbalanced_learns_with_the_neighbours_there_are(n_rows):
+    rows = (y != "c") | ((y == "c").cumsum() <= n_rows)
+    ours = CappedNearMiss().fit_resample(X[rows], y[rows])
+    theirs = NearMiss(n_neighbors=min(3, n_rows)).fit_resample(X[rows], y[rows])
+    assert_array_equal(ours[0], theirs[0])
+    assert_array_equal(ours[1], theirs[1])
 
 
 def test_dpec_keeps_what_it_would_against_the_smallest_class_alone():

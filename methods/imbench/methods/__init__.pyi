@@ -1,6 +1,7 @@
 from .baselines.capped import CappedBorderlineSMOTE as CappedBorderlineSMOTE
 from .baselines.capped import CappedSMOTE as CappedSMOTE
 from .baselines.kmeans_smote import SearchingKMeansSMOTE as SearchingKMeansSMOTE
+from .baselines.near_miss import CappedNearMiss as CappedNearMiss
 from .baselines.rivals import CappedADASYN as CappedADASYN
 from .baselines.rivals import CappedSMOTEENN as CappedSMOTEENN
 from .baselines.rivals import CappedSMOTETomek as CappedSMOTETomek
