@@ -1,4 +1,5 @@
 import io
+import pickle
 import shutil
 import subprocess
 import sys
@@ -7,13 +8,14 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
-from made_up import make_run, set_status, write
+from made_up import in_memory, make_run, set_status, write
 from rich.console import Console
 
-from imbench.reports import ResultError, check_outputs, draw, print_summary, read_results
+from imbench.reports import Report, ResultError, check_outputs, draw, print_summary, read_results
 from imbench.reports.analysis.run import Run
 from imbench.reports.items import Plot, Table
 from imbench.reports.outputs import make_items
+from imbench.results.config import Config
 
 EXPERIMENTS = sorted((Path(__file__).parents[2] / "conf/experiment").glob("*.yaml"))
 AWKWARD = ["<b>x</b>", "a_b 5% R&D #1", r"$\nope{$ ~^|", "[red]*é 中", "=1+1"]
@@ -50,7 +52,7 @@ def test_labels_stay_text(awkward):
     page = (awkward / "report.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;x&lt;/b&gt;" in page
     assert not any(tag in page for tag in ("<b>", "<i>", "<script", 'src="http', "<link"))
-    assert page.index("Recommendation") < page.index("<table")
+    assert page.index("Take &lt;b&gt;") < page.index("<table")
     assert "<b>" not in (awkward / "tables/gmean.md").read_text(encoding="utf-8")
     assert all(label in summary(awkward) for label in AWKWARD)
 
@@ -85,7 +87,7 @@ def test_a_copy_without_predictions_redraws_the_same_bytes(awkward, tmp_path):
 
 def test_an_unchanged_folder_needs_no_heavy_import(awkward):
     code = (
-        "import sys, rich, imbench.reports as r; r.check_outputs({}); r.draw(sys.argv[1]);"
+        "import sys, rich, imbench.reports as r; r.Report; r.draw(sys.argv[1]);"
         "r.print_summary(r.read_results(sys.argv[1]), rich.get_console());"
         "assert not {'matplotlib', 'scipy.stats', 'sklearn', 'jinja2'} & set(sys.modules)"
     )
@@ -172,6 +174,43 @@ def test_exhibits_of_a_part_are_included(tmp_path):
 
 @pytest.mark.parametrize("path", EXPERIMENTS, ids=lambda path: path.stem)
 def test_shipped_experiments_are_valid(path):
-    config = yaml.safe_load(path.read_text(encoding="utf-8"))
-    check_outputs(config)
-    assert config["name"] == path.stem
+    given = yaml.safe_load(path.read_text(encoding="utf-8"))
+    drawn = {key: given[key] for key in ("outputs", "claims", "exhibits", "parts") if key in given}
+    check_outputs(Config.model_validate(drawn))
+    assert given["name"] == path.stem
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "cp437", "cp932", "ascii"])
+def test_the_summary_is_safe_in_any_terminal(encoding):
+    methods = {"none": {"label": "\x1b[2J\x9b1m\u202e[red]:smile:"}, "smote": {"label": "中"}}
+    manifest, scores = make_run(methods=methods, score=lambda _: -0.5)
+    set_status(scores, "method == 'smote'", "unchanged")
+    results = in_memory(manifest, scores).results
+    stream = io.TextIOWrapper(io.BytesIO(), encoding)
+    print_summary(results, Console(file=stream, width=200))
+    text = stream.buffer.getvalue().decode(encoding)
+    assert "[red]:smile:" in text and not set(text) & set("\x1b\x9b\u202e")
+    mark = "†" if "†".encode(encoding, "ignore") else "(a)"
+    assert f"0.000{mark}" in text and f"{mark} The method returned" in text
+
+
+def test_a_report_needs_no_folder_and_paints_on_demand(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    manifest, scores = make_run(focus="ours", methods={"<b>": {}, "ours": {}})
+    report = Report(in_memory(manifest, scores).results)
+    means = scores.groupby(["dataset", "method"])["gmean"].mean()
+    assert report.tables["gmean"]["mean"].tolist() == pytest.approx(means.tolist())
+    with monkeypatch.context() as patch:
+        patch.setattr("imbench.reports.report.painted", None)
+        assert "gain" in report.figures and "<table" in report._repr_html_()
+        assert "<b>" in repr(report) and "<b>" not in report._repr_html_()
+    assert report.figures["gain"] is report.figures["gain"]
+    assert report.figures["gain"]._repr_png_().startswith(b"\x89PNG")
+    assert list(pickle.loads(pickle.dumps(report)).tables) == list(report.tables)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_page_folds_a_table_that_repeats_a_figure_and_marks_verdicts(awkward):
+    page = (awkward / "report.html").read_text(encoding="utf-8")
+    assert page.count("<figcaption>Mean gain") == page.count("<summary>Table: Mean gain") == 1
+    assert '<span class="neutral">cannot be checked</span>' in page

@@ -1,5 +1,6 @@
 """Paint a plot in a print style, and write it as PDF and PNG."""
 
+import gc
 import io
 import warnings
 from collections.abc import Iterator
@@ -53,6 +54,19 @@ FONT_SIZES = (
 )
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Embedding a font makes so many objects that searching them took a quarter of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def plot_files(plot: Plot, style: PrintStyle) -> dict[str, bytes]:
     pdf = io.BytesIO()
     with _styled(style):
