@@ -122,7 +122,7 @@ def test_changes_are_redrawn_and_stale_files_go(tmp_path):
     "grid",
     [
         {"datasets": ["a"], "focus": "ours"},
-        {"methods": ["smote"], "seeds": [0], "folds": 1},
+        {"methods": ["smote"], "seeds": [0], "folds": 1, "protocol": {"split": {"test_size": 0.3}}},
         {"methods": ["smote"], "classifiers": ["knn", "svm"]},
         {"methods": ["smote", "ours"], "classifiers": ["knn", "svm"], "focus": "ours"},
     ],

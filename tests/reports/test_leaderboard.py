@@ -42,7 +42,7 @@ def by_method(grid, metric="gmean"):
 
 
 def test_complete_scores_give_the_usual_mean_ranks():
-    manifest, scores = make_run(DATASETS, classifiers=["knn", "svm"], seeds=[0], folds=1)
+    manifest, scores = make_run(DATASETS, classifiers=["knn", "svm"], seeds=[0])
     scores["brier"] = scores["brier"].round(1)
     families = scores["dataset"].map(lambda name: DATASETS[name]["family"])
     means = scores.groupby([families, "classifier", "method"], sort=False)["brier"].mean().round(9)

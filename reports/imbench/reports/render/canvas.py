@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 WIDTH = 7.0
 TALLEST = 7.0
 NARROWEST_PANEL = 1.5
-CHARACTER_EM = 0.57
+CHARACTER_EM = 0.55
 DPI = 200
 # Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREEN, PINK, SKY = "#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9"
@@ -139,7 +140,7 @@ def add_legend(figure: "Figure", handles: dict[str, Any]) -> None:
     """Below the panels, in as many columns as fit. The figure grows to make room."""
     width, height = figure.get_size_inches()
     labels = [shorten(label, min(60, characters(width - 0.5))) for label in handles]
-    lengths = [length(label) + 6 for label in labels]
+    lengths = [length(label) + 6.5 for label in labels]
     for rows in range(1, len(labels) + 1):
         columns = np.array_split(lengths, -(-len(labels) // rows))
         if sum(map(max, columns)) <= characters(width):
@@ -155,7 +156,7 @@ def add_legend(figure: "Figure", handles: dict[str, Any]) -> None:
     )
 
 
-def shorten(label: str, most: int = 40) -> str:
+def shorten(label: str, most: float = 40) -> str:
     """Cut from the middle, since labels often differ, or are marked, at the end.
 
     A pipeline loses most from its classifier, which many others share.
@@ -166,8 +167,12 @@ def shorten(label: str, most: int = 40) -> str:
     if plus and most > 24:
         classifier = shorten(classifier, max(most - length(method + plus), 9))
         return shorten(method, most - length(plus + classifier)) + plus + classifier
-    text, end = maths.as_plain(label), min(14, most // 3)
-    return f"{text[: most - end - 1].rstrip()}…{text[-end:].lstrip()}"
+    text = maths.as_plain(label)
+    for kept in range(min(len(text), int(2 * most)), 1, -1):
+        end = min(14, kept // 3 + 1)
+        if length(cut := f"{text[: kept - end].rstrip()}…{text[-end:].lstrip()}") <= most:
+            return cut
+    return "…"
 
 
 def wrap(text: str, inches: float, most_lines: int = 3) -> str:
@@ -201,6 +206,20 @@ def use_log_x(panel: Any) -> None:
     panel.xaxis.set_minor_locator(NullLocator())
 
 
-def length(label: str) -> int:
-    """In characters as they are shown."""
-    return len(maths.as_plain(label))
+def length(label: str) -> float:
+    """The width in the current font, in characters of average width."""
+    from matplotlib.font_manager import FontProperties, findfont
+
+    font = findfont(FontProperties())
+    return sum(_em(char, font) for char in maths.as_plain(label)) / CHARACTER_EM
+
+
+@cache
+def _em(char: str, font: str) -> float:
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import TextToPath
+
+    measure = TextToPath().get_text_width_height_descent
+    properties = FontProperties(fname=font, size=1)
+    # Between two letters, since a character alone is measured without the space around it.
+    return measure(f"n{char}n", properties, False)[0] - measure("nn", properties, False)[0]
