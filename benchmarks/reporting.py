@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 from measure import Comparison, timed
 
-from imbench.reports import draw, read_results, write_results
-from imbench.results.folder import CELL, COUNTS, TIMINGS
+from imbench.reports import draw, read_results
+from imbench.results.folder import CELL, COUNTS, TIMINGS, write_results
+from imbench.results.manifest import Manifest
 from imbench.results.metrics import METRICS
 
 SEEDS = FOLDS = range(5)
 
 
 def made_up_run(
-    datasets: int, methods: int, classifiers: int, test_rows: int
-) -> tuple[dict, pd.DataFrame, pd.DataFrame]:
+    datasets: int, methods: int, classifiers: int, test_rows: int, output: str | None = None
+) -> tuple[Manifest, pd.DataFrame, pd.DataFrame]:
     random = np.random.default_rng(0)
     sizes = {"dataset": datasets, "method": methods, "classifier": classifiers}
     axes = {f"{axis}s": {f"{axis}_{i}": {} for i in range(size)} for axis, size in sizes.items()}
@@ -27,11 +28,14 @@ def made_up_run(
         "features": 8,
         "positives": test_rows,
         "negatives": 4 * test_rows,
+        "hash": "0",
     }
+    outputs = {output: {"kind": output}} if output else {}
+    config = {"focus": "method_0", "seeds": list(SEEDS), "protocol": protocol, "outputs": outputs}
     manifest = {
         "command": "imbench",
         "datasets": dict.fromkeys(axes["datasets"], facts),
-        "config": {**axes, "focus": "method_0", "seeds": list(SEEDS), "protocol": protocol},
+        "config": axes | config,
     }
     scores = pd.DataFrame(itertools.product(*axes.values(), SEEDS, FOLDS), columns=CELL)
     cells = scores.astype(dict.fromkeys(sizes, "category"))
@@ -48,12 +52,12 @@ def made_up_run(
         score=chance,
         probability=chance,
     )
-    return manifest, scores, predictions
+    return Manifest.model_validate(manifest), scores, predictions
 
 
-def _time_folder(*shape: int) -> tuple[float, float, float, bool]:
+def _time_folder(*shape: int, output: str | None = None) -> tuple[float, float, float, bool]:
     """Seconds to write, to draw and to do both again, and whether the scores came back exactly."""
-    run = made_up_run(*shape)
+    run = made_up_run(*shape, output=output)
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder)
         writing, _ = timed(lambda: write_results(out, *run, {}))
@@ -88,4 +92,15 @@ def store_and_draw_a_large_report() -> Comparison:
     )
 
 
-CASES = [draw_a_small_report, repeat_a_small_report, store_and_draw_a_large_report]
+def draw_a_leaderboard() -> Comparison:
+    _, seconds, _, exact = _time_folder(60, 24, 3, 5, output="leaderboard")
+    work = "Draw a leaderboard of 72 pipelines on 60 data sets"
+    return Comparison(work, seconds, at_most=8, check="scores read back exactly", agrees=exact)
+
+
+CASES = [
+    draw_a_small_report,
+    repeat_a_small_report,
+    store_and_draw_a_large_report,
+    draw_a_leaderboard,
+]

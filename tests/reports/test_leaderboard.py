@@ -20,7 +20,7 @@ HOSTILE = "</script><img src=x onerror=document.title=1>"
 
 def graded(datasets=DATASETS, **config):
     """Methods in the order of LEVELS on every data set. Larger sets are harder for all."""
-    methods = {name: SAMPLER for name in LEVELS} | {"none": {"label": HOSTILE}}
+    methods = dict.fromkeys(LEVELS, SAMPLER) | {"none": {"label": HOSTILE}}
     methods["slow"] = SAMPLER | {"max_rows": 165}
     classifiers = {"knn": {}, "tree": {}, "boost": {"standalone": True}}
     bonus = {"knn": 0, "tree": 0.01, "boost": 0.25}

@@ -4,6 +4,6 @@ from .api import Results as Results
 from .api import read_results as read_results
 from .drawing import draw as draw
 from .outputs import check_outputs as check_outputs
-from .render.terminal import print_summary as print_summary
 from .render.style import PrintStyle as PrintStyle
+from .render.terminal import print_summary as print_summary
 from .report import Report as Report

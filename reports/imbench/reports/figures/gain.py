@@ -41,7 +41,7 @@ def gain_items(run: Run, *, metrics: list[str] | None = None) -> Iterator[Item]:
     if not usable[:, paired].all():
         notes.append("A baseline with a count is compared on only that many complete data sets.")
 
-    def rival_label(i: int, k: int) -> str:
+    def rival_label(i: int | np.integer, k: int) -> str:
         partial = (
             f" ({used[i, k]} of {len(run.datasets)})" if used[i, k] < len(run.datasets) else ""
         )

@@ -1,4 +1,4 @@
-"""The leaderboard: its finding, the board to explore, and two tables and a figure to quote."""
+"""The output kind ``leaderboard``, and its figure."""
 
 import itertools
 import math
@@ -7,35 +7,20 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from imbench.reports.analysis import statistics
 from imbench.reports.analysis.board import (
-    BEATS,
-    DRAWS,
-    FEWEST_FAMILIES,
-    LOSES,
-    TIES,
     Board,
 )
-from imbench.reports.analysis.run import MARKS, Run
+from imbench.reports.analysis.run import Run
+from imbench.reports.board_prose import RULES, board_titles, finding, focus_against_rivals, units
 from imbench.reports.errors import Unavailable
 from imbench.reports.figures.explorer import explorer_data
-from imbench.reports.items import Cell, Explorer, Item, Plot, Table, Text
+from imbench.reports.items import Explorer, Item, Plot
 from imbench.reports.render import canvas
-from imbench.reports.wording import NO_VALUE, count, listing, number
+from imbench.reports.tables.leaderboard import method_table, pipeline_table
+from imbench.reports.wording import count
 
 METRICS = ("gmean", "f1", "average_precision", "brier")
-RULES = [
-    "Every two entries meet once on each family of related data sets, and the better mean score "
-    "wins; a tie counts half. The win rate is an entry's share of wins, averaged over its rivals. "
-    "Its mean rank is 1 if it wins every meeting.",
-    f"The interval holds 95% of the mean ranks in {DRAWS:,} bootstrap samples of the families. It "
-    f"needs at least {FEWEST_FAMILIES} families.",
-    "An entry that was skipped or timed out on a data set meets its rivals only on the other sets, "
-    "so that set counts neither for nor against it. One that took part on fewer than half of the "
-    "sets is not ranked. A failure counts as a loss.",
-]
 
 
 def leaderboard_items(
@@ -55,112 +40,24 @@ def leaderboard_items(
     boards = {p: b for p, b in boards.items() if b.standings(metrics[0])["place"].notna().any()}
     if not boards:
         raise Unavailable("It needs two pipelines with scores.")
-    titles = _titles(boards)
-    yield _finding(boards, titles, metrics[0])
+    titles = board_titles(boards)
+    yield finding(boards, titles, metrics[0])
     yield Explorer(
         title="The board",
         notes=list(RULES),
         data=partial(explorer_data, {titles[p]: b for p, b in boards.items()}, metrics, edges),
     )
-    yield from _focus_against_rivals(boards, titles, metrics[0])
+    yield from focus_against_rivals(boards, titles, metrics[0])
     for index, (path, board) in enumerate(boards.items()):
         known = [metric for metric in metrics if metric in board.run.config.metric_names]
         shown = _leaders(board, known[0], top)
-        items: list[Item] = [_pipeline_table(board, known, shown), _plot(board, known, shown)]
-        items += [_method_table(board, known)] if board.classifiers else []
+        items: list[Item] = [pipeline_table(board, known, shown), _plot(board, known, shown)]
+        items += [method_table(board, known)] if board.classifiers else []
         for item in items:
             item.folded = bool(index) or item is not items[0]
             item.name, item.files_only = f"{path}_{item.name}", True
             item.title = f"{titles[path]}. {item.title}" if len(boards) > 1 else item.title
         yield from items
-
-
-def _titles(boards: dict[str, Board]) -> dict[str, str]:
-    """By the kind of data, if that tells the boards apart."""
-    kinds = {
-        path: "Multi-class" if board.run.multiclass_datasets == board.run.datasets else "Two-class"
-        for path, board in boards.items()
-        if board.run.multiclass_datasets in ([], board.run.datasets)
-    }
-    if len(set(kinds.values())) == len(boards):
-        return kinds
-    return {path: path or board.run.title for path, board in boards.items()}
-
-
-def _units(run: Run) -> str:
-    families, sets = len(set(run.families)), count(len(run.datasets), "data set")
-    return sets if families == len(run.datasets) else f"{sets} in {count(families, 'family')}"
-
-
-def _rank(row: Any) -> str:
-    interval = f" ({number(row['rank_low'], 1)} to {number(row['rank_high'], 1)})"
-    return number(row["mean_rank"], 1) + interval * math.isfinite(row["rank_low"])
-
-
-def _finding(boards: dict[str, Board], titles: dict[str, str], metric: str) -> Text:
-    sentences, notes = [], []
-    for path, board in boards.items():
-        run, table = board.run, board.standings(metric)
-        first = [run.contender_labels[i] for i in table.index[table["place"] == 1]]
-        leads = f"{listing(first, 3)} {'leads' if len(first) == 1 else 'share the lead'}"
-        own = table[table.index.isin(run.own)]
-        ranked = count(int(table["place"].count()), "pipeline")
-        if own["place"].notna().any():
-            label, place = run.contender_labels[own.index[0]], int(own["place"].iloc[0])
-            text = f"{label} is in place {place} of {ranked} by {run.metric_label(metric)}"
-            text += f", on {_units(run)}" + f"; {leads}" * (first != [label])
-        else:
-            text = f"{leads} among {ranked} by {run.metric_label(metric)}, on {_units(run)}"
-            text += ". The focus ran on too few of them to be ranked" * bool(len(own))
-        sentences.append(f"{titles[path]}: {text}." if len(boards) > 1 else f"{text}.")
-        notes += [*run.manifest.notes, *_provenance(run, titles[path] * (len(boards) > 1))]
-    return Text(title=sentences[0], paragraphs=sentences[1:], notes=list(dict.fromkeys(notes)))
-
-
-def _provenance(run: Run, board: str) -> Iterator[str]:
-    scores, opening = run.scores, f"{board}: " * bool(board)
-    origins = scores["origin"].fillna("") if "origin" in scores else pd.Series([], dtype=str)
-    reused = origins[origins != ""]
-    if len(reused):
-        share = f"{len(reused):,} of {count(len(scores), 'cell')}"
-        yield f"{opening}{share} were reused from {listing(reused.unique(), 3)}."
-    if lost := int(scores["status"].isin(["failed", "timeout"]).sum()):
-        yield f"{opening}{count(lost, 'cell')} failed or timed out."
-
-
-def _focus_against_rivals(
-    boards: dict[str, Board], titles: dict[str, str], metric: str
-) -> Iterator[Text]:
-    """A method is judged among the methods, and a standalone classifier among all pipelines."""
-    paragraphs = []
-    for path, board in boards.items():
-        run = board.run
-        is_method = len({board.pipelines[i].method for i in run.own}) < len(run.entries["method"])
-        own = {board.pipelines[i].classifier for i in run.own if is_method}
-        for classifier in [name for name in board.classifiers if name in own] or [None]:
-            table = board.standings(metric, classifier)
-            if (table["focus"] != "").any():
-                opening = f"{titles[path]}: " * (len(boards) > 1)
-                paragraphs.append(opening + _record(board, table, classifier))
-    if paragraphs:
-        note = (
-            f"By {run.metric_label(metric)}, in Wilcoxon signed-rank tests over the families, with "
-            f"Holm's correction at {statistics.ALPHA}. A tie is a difference that is not significant."
-        )
-        title = "Whom the focus beats, ties and loses to"
-        yield Text(title=title, paragraphs=paragraphs, notes=[note], folded=True)
-
-
-def _record(board: Board, table: pd.DataFrame, classifier: str | None) -> str:
-    run = board.run
-    labels = board.method_labels if classifier else run.contender_labels
-    own = table.index[table.index.isin(run.own)][0]
-    setting = f"With {run.label('classifier', classifier)}, " if classifier else ""
-    text = f"{setting}{labels[own]} is in place {table.at[own, 'place']:.0f} of {table['place'].count()}."
-    for verdict, verb in ((BEATS, "beats"), (TIES, "ties with"), (LOSES, "loses to")):
-        rivals = [labels[i] for i in table.index[table["focus"] == verdict]]
-        text += f" It {verb} {listing(rivals, 25) or 'none'}."
-    return text
 
 
 def _leaders(board: Board, metric: str, top: int) -> list[int]:
@@ -169,104 +66,12 @@ def _leaders(board: Board, metric: str, top: int) -> list[int]:
     return list(dict.fromkeys([*order[:top], *own[:1]]))
 
 
-def _data(board: Board, metrics: list[str], classifiers: list[Any]) -> pd.DataFrame:
-    """Every pipeline's standing, by each metric."""
-    names = pd.DataFrame([(p.method, p.classifier) for p in board.pipelines])
-    names.columns = pd.Index(["method", "classifier"])
-    return pd.concat(
-        [
-            names.loc[table.index].assign(metric=metric).join(table)
-            for metric in metrics
-            for table in (board.standings(metric, classifier) for classifier in classifiers)
-        ],
-        ignore_index=True,
-    )
-
-
-def _name_cell(board: Board, label: str, pipelines: list[int]) -> Cell:
-    """Marked with what befell the pipelines on any data set."""
-    run, is_own = board.run, set(pipelines) <= set(board.run.own)
-    marks = "".join(dict.fromkeys("".join(run.marks(slice(None), i) for i in pipelines)))
-    marks += "*" * bool(board.events["reused"][:, pipelines].any())
-    return Cell(label, is_own, marks, "focus" if is_own else "")
-
-
-def _mark_notes(cells: list[Cell]) -> list[str]:
-    used = "".join(cell.marks for cell in cells)
-    notes = [
-        f"{mark.symbol} {mark.meaning}, in some folds." for mark in MARKS if mark.symbol in used
-    ]
-    return notes + ["* Scores reused from another run."] * ("*" in used)
-
-
-def _pipeline_table(board: Board, metrics: list[str], shown: list[int]) -> Table:
-    run, table = board.run, board.standings(metrics[0])
-    names = [_name_cell(board, run.contender_labels[i], [i]) for i in shown]
-    rows: list[list[Cell | str]] = [
-        [
-            name,
-            number(row["place"], 0),
-            _rank(row),
-            f"{row['win_rate']:.0%}" if math.isfinite(row["win_rate"]) else NO_VALUE,
-            *(number(board.standings(metric)["place"][i], 0) for metric in metrics[1:]),
-            f"{row['datasets']:.0f}",
-        ]
-        for name, (i, row) in zip(names, table.loc[shown].iterrows(), strict=True)
-    ]
-    further = [f"Place by {run.metric_label(metric)}" for metric in metrics[1:]]
-    return Table(
-        title=f"The leading pipelines by {run.metric_label(metrics[0])}",
-        header=["Pipeline", "Place", "Mean rank (95% interval)", "Win rate", *further, "Data sets"],
-        rows=rows,
-        layout="l" + "r" * (len(further) + 4),
-        data=_data(board, metrics, [None]),
-        notes=[
-            f"{len(shown)} of {count(len(table), 'pipeline')}, on {_units(run)}.",
-            *RULES,
-            *_mark_notes(names),
-        ],
-    )
-
-
-def _method_table(board: Board, metrics: list[str]) -> Table:
-    run = board.run
-    tables = [board.standings(metrics[0], classifier) for classifier in board.classifiers]
-    # Win rates can be averaged over fields of different sizes, and ranks cannot.
-    rates = pd.concat([table["win_rate"] for table in tables])
-    methods = np.array(board.method_labels)[rates.index]
-    rows: list[list[Any]] = []
-    for label in rates.groupby(methods).mean().sort_values(ascending=False, kind="stable").index:
-        own = rates.index[methods == label].tolist()
-        cells = [
-            next((_rank_cell(table, i) for i in own if i in table.index), "") for table in tables
-        ]
-        rows.append([_name_cell(board, label, own), *cells])
-    return Table(
-        name="methods",
-        title=f"Mean rank of the methods by {run.metric_label(metrics[0])}, for each classifier",
-        header=["Method", *(run.label("classifier", name) for name in board.classifiers)],
-        rows=rows,
-        layout="l" + "r" * len(tables),
-        data=_data(board, metrics, board.classifiers),
-        notes=[
-            f"With 95% intervals, on {_units(run)}. Each column is ranked alone; bold is its best.",
-            *RULES,
-            *_mark_notes([row[0] for row in rows]),
-        ],
-    )
-
-
-def _rank_cell(table: pd.DataFrame, pipeline: int) -> Cell:
-    row = table.loc[pipeline]
-    return Cell(_rank(row), bold=bool(row["place"] == 1))
-
-
 def _plot(board: Board, metrics: list[str], shown: list[int]) -> Plot:
     run = board.run
     return Plot(
         title="Mean ranks of the leading pipelines",
         notes=[
-            f"{len(shown)} of {count(len(run.contenders), 'pipeline')}, on {_units(run)}, in the "
+            f"{len(shown)} of {count(len(run.contenders), 'pipeline')}, on {units(run)}, in the "
             f"order of {run.metric_label(metrics[0])}. Lines are 95% intervals.",
             *RULES,
         ],

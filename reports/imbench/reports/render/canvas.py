@@ -54,7 +54,7 @@ def looks(run: Run, axis: str | None = None) -> list[Look]:
         own = {run.contenders[place] for place in run.own}
         everyone = run.contenders
     else:
-        own = {focus}
+        own = {focus or ""}
         everyone = [name for results in _with_parts(run.top) for name in _names(results, axis)]
     others = dict.fromkeys(name for name in [*everyone, *run.entries[axis]] if name not in own)
     places = {name: index for index, name in enumerate(others)}
@@ -71,7 +71,11 @@ def _with_parts(results: Results) -> Iterator[Results]:
 
 def _names(results: Results, axis: str) -> list[str]:
     config = results.manifest.config
-    axes = {"dataset": config.datasets, "method": config.methods, "classifier": config.classifiers}
+    axes: dict[str, Any] = {
+        "dataset": config.datasets,
+        "method": config.methods,
+        "classifier": config.classifiers,
+    }
     return list(axes.get(axis, ()))
 
 

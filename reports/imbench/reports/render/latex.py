@@ -98,8 +98,9 @@ def _pieces(table: Table, room: float) -> list[Piece]:
     spare = LINES_PER_FLOAT - min(notes[0].lines if notes else 0, MOST_NOTE_LINES)
     tabulars = [piece for block in blocks for piece in _tabulars(table, block, spare)]
     if notes and notes[0].lines <= MOST_NOTE_LINES:
-        last, note = tabulars.pop(), notes.pop(0)
-        tabulars.append(Piece(f"{last.source}\n{note.source}", last.lines + note.lines))
+        last, first_note = tabulars.pop(), notes.pop(0)
+        lines = last.lines + first_note.lines
+        tabulars.append(Piece(f"{last.source}\n{first_note.source}", lines))
     return tabulars + notes
 
 
