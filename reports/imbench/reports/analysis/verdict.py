@@ -105,11 +105,11 @@ def _record(ranking: Ranking) -> str:
     if ranking.too_few(ranking.comparisons):
         needed = statistics.units_needed(ranking.comparisons)
         sides = [np.sign(duel.wins - duel.losses) for duel in duels]
-        often = "more often than not " * (len(ranking.scores) > 1)
+        basis = "By the number of data sets won," if len(ranking.scores) > 1 else "Here"
         record = (
             f"That is too few to show that it beats or loses to anyone: "
-            f"{count(ranking.comparisons, 'comparison')} would need at least {needed}. Here it is "
-            f"{often}{_by_side(duels, sides, ('ahead of', 'level with', 'behind'))}."
+            f"{count(ranking.comparisons, 'comparison')} would need at least {needed}. {basis} "
+            f"it is {_by_side(duels, sides, ('ahead of', 'level with', 'behind'))}."
         )
     else:
         sides = [duel.outcome for duel in duels]
