@@ -165,7 +165,8 @@ def test_standalone_rivals_find_three_classes(name):
 @pytest.mark.parametrize("n_rows", [4, 6, 38])
 @pytest.mark.parametrize("name", ["hist_gradient_boosting", "xgboost", "lightgbm"])
 def test_boosting_splits_a_small_undersampled_set(name, n_rows):
-    X, y = np.arange(1.0, n_rows + 1)[:, None], np.arange(n_rows) * 2 // n_rows
+    y = np.arange(n_rows) % 2
+    X = y[:, None] + 1.0
     model = clone(shipped(name))
     before = model.get_params()
     assert_array_equal(model.fit(X, y).predict(X), y)

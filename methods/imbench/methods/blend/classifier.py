@@ -24,6 +24,7 @@ from imbench.methods.two_classes import count_classes, refuse_multilabel
 
 # In standard deviations. It keeps the squares of any input finite in float32.
 FARTHEST = 1e6
+MANY_ROWS = 5_000
 
 
 class BlendClassifier(ClassifierMixin, BaseEstimator):
@@ -42,8 +43,8 @@ class BlendClassifier(ClassifierMixin, BaseEstimator):
         better, is maximised on the out-of-fold predictions.
     random_state : int, RandomState or None, default=None
         Seeds the folds and the members.
-    cv : int, default=5
-        The number of folds.
+    cv : int or None, default=None
+        The number of folds. None is 5, or 3 from 5,000 rows on.
 
     Attributes
     ----------
@@ -66,7 +67,11 @@ class BlendClassifier(ClassifierMixin, BaseEstimator):
     """
 
     def __init__(
-        self, metric: str | LabelMetric = "gmean", random_state: Any = None, *, cv: int = 5
+        self,
+        metric: str | LabelMetric = "gmean",
+        random_state: Any = None,
+        *,
+        cv: int | None = None,
     ) -> None:
         self.metric = metric
         self.random_state = random_state
@@ -74,7 +79,8 @@ class BlendClassifier(ClassifierMixin, BaseEstimator):
 
     def check_params(self) -> None:
         """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        check_scalar(self.cv, "cv", Integral, min_val=2)
+        if self.cv is not None:
+            check_scalar(self.cv, "cv", Integral, min_val=2)
         if not (callable(self.metric) or (isinstance(self.metric, str) and self.metric in RULES)):
             raise ValueError(
                 f"metric must be a function of (y, predicted) or one of {', '.join(RULES)}; "
@@ -108,7 +114,8 @@ class BlendClassifier(ClassifierMixin, BaseEstimator):
         codes = self.codes_[positions]
 
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
-        folds = _folds_with_every_class(codes, groups, self.cv, rng)
+        n_folds = self.cv or (5 if len(rows) < MANY_ROWS else 3)
+        folds = _folds_with_every_class(codes, groups, n_folds, rng)
         self.scaler_ = StandardScaler().fit(rows)
         rows = self._standardise(rows)
         self.members_: dict[str, Member] = {

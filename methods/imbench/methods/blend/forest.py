@@ -4,16 +4,16 @@ import math
 
 import numpy as np
 
-from imbench.methods.blend.growing import Growth, grow_tree
+from imbench.methods.blend.growing import UNIT, Growth, grow_tree
 from imbench.methods.blend.member import draw_seeds, indicators, thin
 from imbench.methods.blend.trees import Trees
 from imbench.methods.folds import Folds
 
-TREES_PER_FOLD = 60
-# These two limit the stored forest to some tens of megabytes, whatever the data.
-MAX_ROWS_PER_TREE = 12_000
-MAX_VALUES_PER_TREE = 20_000
-MAX_DEPTH = 40
+TREES_PER_FOLD = 50
+# These two limit the stored forest to about 20 MB, whatever the data.
+MAX_ROWS_PER_TREE = 6_000
+MAX_VALUES_PER_TREE = 12_000
+MAX_DEPTH = 30
 
 
 class Forest:
@@ -32,13 +32,15 @@ class Forest:
             between_rows=False,
             l2=0.0,
         )
+        columns = np.ascontiguousarray(X.T)
+        terms = np.vstack([targets.T, np.ones_like(targets.T)]) * np.int32(UNIT)
         shares, all_trees = np.empty(targets.shape), []
         for train, validation in folds:
             trees = []
             for seed in draw_seeds(rng, TREES_PER_FOLD):
                 rows = thin(train, codes, MAX_ROWS_PER_TREE, rng)
-                target = targets[rows].T.astype(np.float64, order="C")
-                trees.append(grow_tree(X, rows, target, np.ones_like(target), growth, seed))
+                own_terms = terms.take(rows, axis=1)
+                trees.append(grow_tree(columns, rows.astype(np.uint32), own_terms, growth, seed))
             shares[validation] = Trees.join(trees, 1 / len(trees)).total(X[validation])
             all_trees += trees
         self.trees = Trees.join(all_trees, 1 / len(all_trees))

@@ -38,49 +38,44 @@ Nodes = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 @kernel()
 def grow_tree(
-    X: np.ndarray,
-    rows: np.ndarray,
-    gradient: np.ndarray,
-    hessian: np.ndarray,
-    growth: Growth,
-    seed: int,
+    columns: np.ndarray, rows: np.ndarray, terms: np.ndarray, growth: Growth, seed: int
 ) -> Nodes:
     """Grow a tree whose leaves hold the Newton step, sum(gradient) / (sum(hessian) + l2).
 
-    ``gradient`` and ``hessian`` have the shape (n_outputs, len(rows)). With class indicators for
-    the first and ones for the second, this is a classification tree by the Gini criterion.
+    ``columns`` has the shape (n_features, n_samples). ``terms`` holds, for each of the ``rows``,
+    every output's gradient and then every output's hessian, as int32 multiples of 1 / UNIT. With
+    class indicators and ones for those, this is a classification tree by the Gini criterion.
+    ``rows`` and ``terms`` are reordered.
     """
     np.random.seed(seed)  # numba's own generator, not NumPy's global one
-    rows, n_outputs = rows.copy(), len(gradient)
-    terms = np.rint(np.vstack((gradient, hessian)) * UNIT).astype(np.int32)
+    n_outputs, l2 = len(terms) // 2, max(growth.l2 * UNIT, 1e-9)
     capacity = 2 * min(len(rows), 2**growth.max_depth) + 1
-    feature, child = np.full(capacity, LEAF, np.int32), np.zeros(capacity, np.int32)
-    threshold, value = np.zeros(capacity, np.float32), np.empty((capacity, n_outputs), np.float32)
-    total, left = np.empty(len(terms)), np.empty(len(terms))
-    column, features = np.empty(len(rows), np.float32), np.arange(X.shape[1])
-    l2 = max(growth.l2 * UNIT, 1e-9)
+    feature, child = np.empty(capacity, np.int32), np.empty(capacity, np.int32)
+    threshold, value = np.empty(capacity, np.float32), np.empty((capacity, n_outputs), np.float32)
+    total = np.empty(len(terms))
+    scratch = np.arange(len(columns)), np.empty(len(rows), np.float32), np.empty(len(terms))
 
-    spans = [(0, len(rows), 0)]
-    node = 0
-    while node < len(spans):
-        start, stop, depth = spans[node]
+    size, waiting = 1, [(0, 0, len(rows), 0, 0)]
+    while waiting:
+        node, start, stop, depth, n_constant = waiting.pop()
+        feature[node], threshold[node], child[node] = LEAF, 0, 0
         is_pure = _sum_terms(terms, start, stop, total)
         for output in range(n_outputs):
             value[node, output] = total[output] / (total[n_outputs + output] + l2)
         if depth < growth.max_depth and stop - start >= 2 * growth.min_leaf and not is_pure:
-            feature[node], threshold[node] = _best_split(
-                X, rows, terms, start, stop, total, growth, l2, features, column, left
+            feature[node], threshold[node], n_constant = _best_split(
+                columns, rows[start:stop], terms, start, total, growth, l2, n_constant, scratch
             )
         if feature[node] != LEAF:
-            middle = _partition(X, rows, terms, start, stop, feature[node], threshold[node])
-            child[node] = len(spans) - node
-            spans.append((start, middle, depth + 1))
-            spans.append((middle, stop, depth + 1))
-        node += 1
-    return feature[:node].copy(), threshold[:node].copy(), child[:node].copy(), value[:node].copy()
+            middle = _partition(columns[feature[node]], threshold[node], rows, terms, start, stop)
+            child[node] = size - node
+            waiting.append((size, start, middle, depth + 1, n_constant))
+            waiting.append((size + 1, middle, stop, depth + 1, n_constant))
+            size += 2
+    return feature[:size].copy(), threshold[:size].copy(), child[:size].copy(), value[:size].copy()
 
 
-@kernel()
+@kernel(inline="always")
 def _sum_terms(terms: np.ndarray, start: int, stop: int, total: np.ndarray) -> bool:
     """Fill ``total``, and say whether all the node's rows have the same terms."""
     differences = 0
@@ -95,40 +90,47 @@ def _sum_terms(terms: np.ndarray, start: int, stop: int, total: np.ndarray) -> b
 
 @kernel()
 def _best_split(
-    X: np.ndarray,
+    columns: np.ndarray,
     rows: np.ndarray,
     terms: np.ndarray,
     start: int,
-    stop: int,
     total: np.ndarray,
     growth: Growth,
     l2: float,
-    features: np.ndarray,
-    column: np.ndarray,
-    left: np.ndarray,
-) -> tuple[int, float]:
-    """The best of the random cuts, or LEAF. The last three arguments are working space."""
-    rows, column = rows[start:stop], column[: stop - start]
+    n_constant: int,
+    scratch: tuple[np.ndarray, np.ndarray, np.ndarray],
+) -> tuple[int, float, int]:
+    """The best random cut's feature (or LEAF) and threshold, and the new ``n_constant``.
+
+    The first ``n_constant`` of the scratch list of features are constant in this node. Its children
+    skip them, which saves most of the work on one-hot columns.
+    """
+    features, values, left = scratch[0], scratch[1][: len(rows)], scratch[2]
     left[:] = 0
     # A cut that gains nothing is allowed, since the cuts below it may.
     best_merit = _merit(left, total, l2) * (1 - 1e-9) - 1e-9
-    best_feature, best_cut, tried = LEAF, 0.0, 0
-    for drawn in range(len(features)):
+    best_feature, best_cut = LEAF, 0.0
+    for drawn in range(n_constant, len(features)):
         other = drawn + _random_below(len(features) - drawn)
-        features[drawn], features[other] = features[other], features[drawn]
-        low, high = _gather(X, rows, features[drawn], column)
+        feature = features[other]
+        features[other], features[drawn] = features[drawn], feature
+        low, high = _gather(columns[feature], rows, values)
         if low == high:
+            features[drawn], features[n_constant] = features[n_constant], feature
+            n_constant += 1
             continue
+        n_left = 0
         for _ in range(growth.n_cuts):
-            cut = _random_cut(column, low, high, growth.between_rows)
-            if _sum_left(column, cut, terms, start, growth.min_leaf, left):
+            cut = _random_cut(values, low, high, growth.between_rows)
+            n_before, n_left = n_left, _count_up_to(values, cut)
+            if n_left != n_before and min(n_left, len(rows) - n_left) >= growth.min_leaf:
+                _sum_up_to(values, cut, terms, start, left)
                 merit = _merit(left, total, l2)
                 if merit > best_merit:
-                    best_merit, best_feature, best_cut = merit, features[drawn], cut
-        tried += 1
-        if tried >= growth.n_features * (2 if best_feature == LEAF else 1):
+                    best_merit, best_feature, best_cut = merit, feature, cut
+        if drawn + 1 - n_constant >= growth.n_features * (2 if best_feature == LEAF else 1):
             break
-    return best_feature, best_cut
+    return best_feature, best_cut, n_constant
 
 
 @kernel(inline="always")
@@ -136,40 +138,44 @@ def _random_below(stop: int) -> int:
     return int(np.random.random() * stop)
 
 
-@kernel(inline="always")
-def _gather(X: np.ndarray, rows: np.ndarray, feature: int, out: np.ndarray) -> tuple[float, float]:
-    low = high = X[rows[0], feature]
+# Neither flag changes a result on finite input; they let the comparisons run side by side.
+@kernel(fastmath={"nnan", "nsz"})
+def _gather(column: np.ndarray, rows: np.ndarray, values: np.ndarray) -> tuple[float, float]:
     for index in range(len(rows)):
-        out[index] = x = X[rows[index], feature]
-        low, high = min(low, x), max(high, x)
+        values[index] = column[rows[index]]
+    low = high = values[0]
+    for index in range(len(values)):
+        low = values[index] if values[index] < low else low
+        high = values[index] if values[index] > high else high
     return low, high
 
 
 @kernel(inline="always")
-def _random_cut(column: np.ndarray, low: float, high: float, between_rows: bool) -> np.float32:
+def _random_cut(values: np.ndarray, low: float, high: float, between_rows: bool) -> np.float32:
     if between_rows:
-        first, second = column[_random_below(len(column))], column[_random_below(len(column))]
+        first, second = values[_random_below(len(values))], values[_random_below(len(values))]
         if first != second:
             low, high = first, second
     return np.float32(low + np.random.random() * (high - low))
 
 
 @kernel(inline="always")
-def _sum_left(
-    column: np.ndarray, cut: float, terms: np.ndarray, start: int, min_leaf: int, left: np.ndarray
-) -> bool:
-    """Fill ``left`` with the sums over the rows up to the cut, if both sides are large enough."""
+def _count_up_to(values: np.ndarray, cut: np.float32) -> int:
     count = 0
-    for row in range(len(column)):
-        count += column[row] <= cut
-    if min(count, len(column) - count) < min_leaf:
-        return False
+    for row in range(len(values)):
+        count += values[row] <= cut
+    return count
+
+
+@kernel(inline="always")
+def _sum_up_to(
+    values: np.ndarray, cut: np.float32, terms: np.ndarray, start: int, left: np.ndarray
+) -> None:
     for index in range(len(terms)):
         part, subtotal = terms[index, start:], 0
-        for row in range(len(column)):
-            subtotal += part[row] * (column[row] <= cut)
+        for row in range(len(values)):
+            subtotal += part[row] & -np.int64(values[row] <= cut)
         left[index] = subtotal
-    return True
 
 
 @kernel(inline="always")
@@ -184,18 +190,12 @@ def _merit(left: np.ndarray, total: np.ndarray, l2: float) -> float:
 
 @kernel()
 def _partition(
-    X: np.ndarray,
-    rows: np.ndarray,
-    terms: np.ndarray,
-    start: int,
-    stop: int,
-    feature: int,
-    cut: float,
+    column: np.ndarray, cut: float, rows: np.ndarray, terms: np.ndarray, start: int, stop: int
 ) -> int:
     """Move the rows up to the cut to the front, and return where the others begin."""
     middle = start
     for row in range(start, stop):
-        goes_left = X[rows[row], feature] <= cut
+        goes_left = column[rows[row]] <= cut
         rows[row], rows[middle] = rows[middle], rows[row]
         for index in range(len(terms)):
             terms[index, row], terms[index, middle] = terms[index, middle], terms[index, row]

@@ -12,7 +12,7 @@ from sklearn.utils import gen_batches
 from imbench.methods.blend.member import draw_seeds, thin
 from imbench.methods.folds import Folds
 
-MAX_ROWS = 30_000
+MAX_ROWS = 15_000
 BATCH_ROWS = 5_000
 # Features level off towards this many standard deviations, so that an outlier cannot steer a fit.
 SOFT_LIMIT = 4.0

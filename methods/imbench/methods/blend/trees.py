@@ -9,7 +9,7 @@ from imbench.methods.blend.growing import LEAF, Nodes
 from imbench.methods.compiling import kernel
 
 # So many rows stay in the processor's cache while they pass through all the trees.
-BLOCK_ROWS = 2048
+BLOCK_ROWS = 1024
 
 
 @dataclass
@@ -43,19 +43,34 @@ class Trees:
         if size != len(self.feature) or any(((at < 0) | (at >= end)).any() for at, end in limits):
             raise ValueError("The model's trees are damaged.")
         out = np.zeros((len(X), self.value.shape[1]))
-        add_leaves(X, self.roots, (self.feature, self.threshold, self.child, self.value), out)
+        nodes = self.feature, self.threshold, self.child, self.value
+        add_leaves(np.ascontiguousarray(X.T), self.roots, nodes, out)
         return out
 
 
 @kernel()
-def add_leaves(X: np.ndarray, roots: np.ndarray, nodes: Nodes, out: np.ndarray) -> None:
-    """Add to each row of ``out`` the values of the leaves that its row of ``X`` reaches."""
+def add_leaves(columns: np.ndarray, roots: np.ndarray, nodes: Nodes, out: np.ndarray) -> None:
+    """Add to each row of ``out`` the values of the leaves that the same sample reaches."""
     feature, threshold, child, value = nodes
-    for block in range(0, len(X), BLOCK_ROWS):
+    # Unsigned indices spare numba the test for a negative one.
+    reached, moving = np.empty(BLOCK_ROWS, np.uint32), np.empty(BLOCK_ROWS, np.uint32)
+    for first in range(0, len(out), BLOCK_ROWS):
+        block, sums = columns[:, first:], out[first : first + BLOCK_ROWS]
         for root in roots:
-            for row in range(block, min(block + BLOCK_ROWS, len(X))):
-                node = root
-                while feature[node] != LEAF:
-                    node += child[node] + (X[row, feature[node]] > threshold[node])
-                for output in range(value.shape[1]):
-                    out[row, output] += value[node, output]
+            for row in range(len(sums)):
+                reached[row], moving[row] = root, row
+            n_moving = 0 if feature[root] == LEAF else len(sums)
+            # All rows go down one level together. That has no branch to mispredict.
+            while n_moving:
+                n_inner = 0
+                for place in range(n_moving):
+                    at = moving[place]
+                    node = reached[at]
+                    goes_right = block[np.uint32(feature[node]), at] > threshold[node]
+                    reached[at] = node + child[node] + goes_right
+                    moving[np.uint32(n_inner)] = at
+                    n_inner += feature[reached[at]] != LEAF
+                n_moving = n_inner
+            for output in range(value.shape[1]):
+                for row in range(len(sums)):
+                    sums[row, output] += value[reached[row], output]
