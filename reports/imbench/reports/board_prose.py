@@ -38,7 +38,7 @@ def board_titles(boards: dict[str, Board]) -> dict[str, str]:
     }
     if len(set(kinds.values())) == len(boards):
         return kinds
-    return {path: path or board.run.title for path, board in boards.items()}
+    return {path: path or "Main board" for path in boards}
 
 
 def units(run: Run) -> str:

@@ -46,7 +46,7 @@ def draw(
         draw(part_folder(out, part), force, style, overwrite)
 
     fingerprint = _fingerprint(out, style)
-    ledger = Ledger(out, overwrite=True) if overwrite else Ledger(out)
+    ledger = Ledger(out, overwrite)
     if not force and ledger.drawn_from == fingerprint and ledger.is_intact("report"):
         return
 

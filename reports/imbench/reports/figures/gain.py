@@ -92,7 +92,7 @@ def _paint(views: dict[str, pd.DataFrame], metrics: list[str], subject: str) -> 
         columns,
         height=2.8 if upright else 0.9 + 0.17 * most,
         width=canvas.WIDTH if columns > 1 else 4.5,
-        narrowest=1.1 if upright else 3.0,
+        narrowest=1.0 if upright else 3.0,
         **{"sharey" if upright else "sharex": True},
     )
     columns = canvas.columns_of(axes)

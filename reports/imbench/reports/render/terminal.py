@@ -1,9 +1,11 @@
 """The end of a run in the terminal: its main tables and its finding."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text as RichText
@@ -18,6 +20,7 @@ from imbench.reports.render.style import PrintStyle, styled
 from imbench.results.folder import Results
 
 MOST_DATASETS = 20  # beyond this, mean ranks stand in for tables that would fill many screens
+PADDING = 2
 TONES = {"good": "green", "bad": "red", "neutral": "dim", "focus": "cyan"}
 # Control codes, and the marks that reorder the text around them.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -77,6 +80,8 @@ def _print_table(table: Table, console: Console) -> None:
     console.print(_text(table.heading, console, "bold"))
     cells = [[_cell(cell, console) for cell in row] for row in table.cells]
     header = [_text(heading, console) for heading in table.header]
+    if sum(_column_widths([header, *cells])) > console.width:
+        header = list(map(_wrapped, header, _column_widths(cells or [header])))
     for columns in _column_blocks(table, [header, *cells], console.width):
         block = RichTable(
             box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 0, 0, 1)
@@ -95,11 +100,23 @@ def _print_table(table: Table, console: Console) -> None:
     console.print()
 
 
+def _wrapped(heading: RichText, width: int) -> RichText:
+    lines = textwrap.wrap(heading.plain, max(width - PADDING, 8), break_long_words=False)
+    return RichText("\n".join(lines))
+
+
+def _column_widths(rows: list[list[RichText]]) -> list[int]:
+    return [
+        PADDING + max(cell_len(line) for text in column for line in text.plain.split("\n"))
+        for column in zip(*rows, strict=True)
+    ]
+
+
 def _column_blocks(table: Table, rows: list[list[RichText]], width: int) -> list[list[int]]:
     """A table of numbers too wide for the terminal continues below, under its first column."""
     if "p" in table.layout or table.layout.startswith("ll"):
         return [list(range(len(table.header)))]
-    widths = [2 + max(text.cell_len for text in column) for column in zip(*rows, strict=True)]
+    widths = _column_widths(rows)
     blocks = [[0]]
     for j in range(1, len(widths)):
         if len(blocks[-1]) > 1 and sum(widths[i] for i in blocks[-1]) + widths[j] > width:
