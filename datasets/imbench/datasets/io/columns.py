@@ -39,7 +39,7 @@ class _Finding(enum.Enum):
     CASE_KEPT = "Values that differ only in letter case are kept apart in"
     MISSING = "Words read as missing values"
     CODES = "Columns read as text, because not all of their values are numbers or dates"
-    STAYS_TEXT = "Columns that look like numbers or dates, but are stored as text and stay text"
+    STAYS_TEXT = "Columns that stay text, as they are stored, but look like numbers or dates"
     CONVERTED = "Columns stored as text that were read as numbers or dates"
 
 

@@ -20,7 +20,9 @@ _DELIMITERS = ("\t", ";", "|", ",", "\uff0c")
 _SAMPLE_ROWS = 200
 _SAMPLE_CHARACTERS = 500_000
 _FEWEST_SAMPLE_LINES = 12
-_BLOCK_BYTES = 1 << 26
+# Small blocks stay in the processor's cache, but each costs some time for every column.
+_BLOCK_BYTES = 1 << 22
+_BLOCK_BYTES_PER_COLUMN = 1 << 11
 
 
 @dataclass(frozen=True)
@@ -118,10 +120,11 @@ def _split_with_arrow(text: str, dialect: _Dialect, width: int) -> Grid | None:
         return "skip" if len(odd_lines) <= _SAMPLE_ROWS else "error"
 
     names = [str(position) for position in range(width)]
+    block_size = max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * width)
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(text.encode()),
-            arrow_csv.ReadOptions(use_threads=False, block_size=_BLOCK_BYTES, column_names=names),
+            arrow_csv.ReadOptions(use_threads=False, block_size=block_size, column_names=names),
             arrow_csv.ParseOptions(
                 delimiter=dialect.delimiter,
                 quote_char=dialect.quote,
@@ -138,7 +141,10 @@ def _split_with_arrow(text: str, dialect: _Dialect, width: int) -> Grid | None:
         return None
     check_size(len(table), width)
     lines = np.delete(np.arange(1, n_lines + 1), [line - 1 for line in odd_lines])
-    columns = [c.chunk(0) if c.num_chunks == 1 else c.combine_chunks() for c in table.columns]
+    columns = table.columns
+    del table  # so that each column's blocks are freed as soon as they are joined
+    for position, blocks in enumerate(columns):
+        columns[position] = blocks.combine_chunks()
     regular = Grid(columns, lines, np.full(len(lines), width))
     odd = Grid.from_rows((line, next(dialect.read(row), [])) for line, row in odd_lines.items())
     return _interleaved(regular, odd) if odd_lines else regular

@@ -15,6 +15,9 @@ from imbench.datasets.limits import MAX_FILE_BYTES
 from imbench.datasets.spelling import listing
 
 _MOST_LAYERS = 3
+_ENOUGH_ASCII = 200_000
+# Comments and code fences, which may stand above text in any format.
+_PREAMBLE = re.compile(r"(\s|(#|//|```)[^\n]*)*+")
 # How each format opens. Those that are not read are here to be refused by name.
 _SIGNATURES = {
     "gzip": rb"\x1f\x8b",
@@ -59,7 +62,7 @@ _TEXT_OPENINGS = {
     r"((create|drop) table |insert into |begin transaction;|pragma \w+=)",
     "a YAML file": r"(---\s*\n)?(\w+:\n\s*)?- [\w ]+: [^\n]*\n +[\w ]+: ",
     "a Git LFS pointer, not the data": r"version https://git-lfs",
-    "libsvm": r"(#[^\n]*\n\s*|[-+\d.,e]+[ \t]*\n\s*)*+[-+\d.,e]+([ \t]+qid:\d+)?"
+    "libsvm": r"([-+\d.,e]+[ \t]*\n\s*)*+[-+\d.,e]+([ \t]+qid:\d+)?"
     r"([ \t]+\d+:[-+\d.eE]+)+[ \t]*(#|\n|$)",
 }
 
@@ -156,7 +159,7 @@ def text_format(text: str) -> str | None:
     str or None
         The name of its format, or None if it may be delimited.
     """
-    opening = text[:2_000_000].lstrip()
+    opening = _PREAMBLE.sub("", text[:2_000_000], count=1)
     return next((name for name, start in _TEXT_OPENINGS.items() if re.match(start, opening)), None)
 
 
@@ -178,8 +181,10 @@ def unreadable(format_name: str) -> DataError:
 
 
 def _detect_encoding(content: bytes) -> str:
+    # The one accented letter of a file may be in its last row.
+    n_bytes = _ENOUGH_ASCII if content.isascii() else len(content)
     # UTF-7 and HZ are written in ASCII, so UTF-8 text with a code like +AGE- would pass for them.
-    found = chardet.detect(content, max_bytes=len(content) + 1, exclude_encodings=["utf-7", "hz"])
+    found = chardet.detect(content, max_bytes=n_bytes, exclude_encodings=["utf-7", "hz"])
     return found["encoding"] or "utf-8"
 
 

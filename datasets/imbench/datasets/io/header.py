@@ -12,7 +12,7 @@ from imbench.datasets.io.missing import NO_QUANTITY
 
 SAMPLE_ROWS = 200
 _SAMPLE_COLUMNS = 100
-_QUANTITY = r"[^\pL]*\d[^\pL]*(?:[eET][^\pL]+)?Z?"
+_QUANTITY = r"[^\pL]*\p{Nd}[^\pL]*(?:[eET][^\pL]+)?[Zz]?|[-+]?(?i:inf|infinity)"
 # The chance that a column is named after one of its values, as `spam` is.
 _NAMED_AFTER_VALUE = 0.2
 
@@ -63,8 +63,12 @@ def count_header_rows(cells: Grid, rows: np.ndarray) -> int:
     is_heading = is_word[:, numeric].sum(axis=1) > is_quantity[:, numeric].sum(axis=1)
     if n_headings := int(np.argmin([*is_heading[:-1], False])):
         return n_headings
-    if is_word[0, numeric].any() or _is_numbering(top[0].tolist(), ends):
+    if _is_numbering(top[0].tolist(), ends):
         return 1
+    if is_word[0, numeric].any():
+        # Names such as `id, 2023, 2024, kind`, unless the row's other words are ordinary values.
+        words = top[:, is_word[0] & ~numeric].T
+        return int(not (len(words) and all(first in rest for first, *rest in words)))
     return int(_is_unlike_the_rest(top, has_quantities=is_quantity[0].any()))
 
 

@@ -66,6 +66,9 @@ def find_table(cells: Grid) -> Layout:
         header_rows = [top[filled[top].sum(axis=1).argmax()]]
         header = cells.row(header_rows[0])
         rows = _without_repeats_of(header, cells, rows)
+        if are_quantities(header).mean() >= 0.5:
+            line = cells.lines[header_rows[0]]
+            notes.append(f"Line {line} is taken for the header, although it has many numbers.")
     else:
         notes.append("There is no header, so the columns are named column_1, column_2 and so on.")
     if not len(rows):

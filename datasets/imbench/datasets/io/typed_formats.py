@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import struct
 import warnings
 
@@ -11,6 +12,10 @@ import pyarrow as pa
 
 from imbench.datasets.errors import DataError
 from imbench.datasets.io.memory import check_expansion
+from imbench.datasets.io.numerals import plain_numbers
+from imbench.datasets.spelling import listing
+
+_NO_RECORD = re.compile(r"\s*($|#|//|```)")
 
 
 def read_parquet(content: bytes) -> pd.DataFrame:
@@ -87,7 +92,7 @@ def read_json_lines(text: str) -> pd.DataFrame:
         A nested object gives columns such as `address.city`.
     """
     lines = enumerate(text.split("\n"), start=1)
-    records = [_record(number, line) for number, line in lines if line.strip()]
+    records = [_record(number, line) for number, line in lines if not _NO_RECORD.match(line)]
     if len(records) == 1:
         raise DataError(
             "it is a JSON file, which imbench does not read; save the table as JSON Lines or CSV"
@@ -98,6 +103,19 @@ def read_json_lines(text: str) -> pd.DataFrame:
     for name, dtype in frame.dtypes.items():
         if pd.api.types.is_object_dtype(dtype) and list in map(type, frame[name]):
             raise DataError(f"column {name!r} holds lists; give each item a key, or leave it out")
+    return _with_quoted_decimals_as_numbers(frame)
+
+
+def _with_quoted_decimals_as_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    """JSON writers quote decimals to keep their digits. Quoted whole numbers may be codes."""
+    converted = []
+    for name, column in frame.select_dtypes("str").items():
+        numbers = plain_numbers(column.mask(column == ""))
+        if numbers is not None and column.str.contains(".", regex=False).any():
+            frame[name] = numbers
+            converted.append(repr(name))
+    if converted:
+        frame.attrs["notes"] = [f"Quoted decimals were read as numbers in {listing(converted)}."]
     return frame
 
 
