@@ -107,10 +107,12 @@ def _find_quote(sample: str, delimiter: str) -> str:
 def _split_with_arrow(text: str, dialect: _Dialect, width: int) -> Grid | None:
     """The same cells as `_rows` gives, several times as fast; None for text that needs `_rows`.
 
-    Arrow neither skips spaces before a quotation mark nor counts the lines within a cell.
+    Arrow does not skip spaces before a quotation mark, count the lines within a cell, or object to
+    a quotation mark that is still open at the end.
     """
     n_lines = text.count("\n") + (not text.endswith("\n"))
-    if _has_loose_spaces(text, dialect):
+    last_line = text[text.rfind("\n", 0, -1) + 1 :]
+    if _has_loose_spaces(text, dialect) or last_line.count(dialect.quote) % 2:
         return None
     check_size(0, width)
     odd_lines: dict[int, str] = {}
@@ -128,6 +130,7 @@ def _split_with_arrow(text: str, dialect: _Dialect, width: int) -> Grid | None:
             arrow_csv.ParseOptions(
                 delimiter=dialect.delimiter,
                 quote_char=dialect.quote,
+                newlines_in_values=dialect.quote in text,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),

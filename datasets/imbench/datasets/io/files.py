@@ -20,6 +20,8 @@ from imbench.datasets.io.workbook import parse_workbook
 from imbench.datasets.limits import MAX_FILE_BYTES
 from imbench.datasets.spelling import unknown
 
+_FEW_COLUMNS = 64
+
 
 def read_table(
     path: str | os.PathLike[str],
@@ -136,7 +138,8 @@ def _read_cells(cells: Grid, delimiter: str, text: Collection[str]) -> pd.DataFr
     sources = dict.fromkeys(text, Source.REQUESTED_TEXT)
     typed, notes = type_columns(columns, sources, layout.cells.lines, delimiter)
     return annotate(
-        pd.DataFrame(typed),
+        # Copying joins the columns into blocks, which only pays if there are many.
+        pd.DataFrame(typed, copy=len(typed) > _FEW_COLUMNS),
         notes=layout.notes + notes,
         headerless=not has_header,
         maybe_row_labels=names[:1] if has_header and not layout.header[0] else (),
