@@ -18,7 +18,9 @@ def numeric_table(n_rows: int, n_columns: int) -> pd.DataFrame:
     for i in range(n_columns):
         values = rng.poisson(20, n_rows) if i % 4 == 3 else rng.normal(size=n_rows).round(5)
         has_gaps = i % 8 == 0
-        columns[f"x{i}"] = np.where(rng.random(n_rows) < 0.05, np.nan, values) if has_gaps else values
+        columns[f"x{i}"] = (
+            np.where(rng.random(n_rows) < 0.05, np.nan, values) if has_gaps else values
+        )
     return pd.DataFrame(columns | {"fraud": np.where(rng.random(n_rows) < 0.03, "yes", "no")})
 
 

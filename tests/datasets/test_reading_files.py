@@ -1,16 +1,24 @@
+import bz2
 import csv
 import gzip
 import io
+import lzma
+import pickle
+import sqlite3
+import tarfile
 import zipfile
+from contextlib import closing
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 import yaml
+from scipy.io import savemat
 
 from imbench.datasets import DataError, build, from_table, read_features, read_table
-from imbench.datasets.io import files, grid
+from imbench.datasets.io import delimited, files, formats, grid
+from imbench.datasets.io.frames import tidy_frame
 
 N = 40
 rng = np.random.default_rng(0)
@@ -80,6 +88,7 @@ def as_stata(table):
 
 
 SUBSET = SAMPLE.set_axis(np.sort(rng.choice(5000, N, replace=False)))
+HAM = list(enumerate(["ham", "spam"] * 20))
 HEADER, BODY = as_csv().split("\n", 1)
 SAVED = {
     "plain": as_csv(),
@@ -129,21 +138,13 @@ SAVED = {
     "pandas index of a subset": as_csv(SUBSET, index=True),
     "pandas index read back": as_csv(SUBSET, index=True, index_label="Unnamed: 0"),
     "named row names": as_csv(SUBSET, index=True, index_label="rownames"),
-    "json lines": SAMPLE.to_json(orient="records", lines=True, date_format="iso", double_precision=3),
+    "json lines": SAMPLE.to_json(
+        orient="records", lines=True, date_format="iso", double_precision=3
+    ),
     "stata": as_stata(SAMPLE.astype({"city": "category"})),
     "parquet": SAMPLE.to_parquet(),
     "parquet with categories": SAMPLE.astype({"city": "category", "age": "Int8"}).to_parquet(),
 }
-
-
-@pytest.fixture
-def save(tmp_path):
-    def save(content):
-        path = tmp_path / "données [v=2].bak"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return save
 
 
 @pytest.mark.parametrize("way", SAVED)
@@ -164,6 +165,11 @@ def test_each_way_of_saving_gives_the_same_data(way, save):
         ("big5", "年齡,城市,是否流失", ["台北", "高雄", "新竹"]),
         ("cp1251", "возраст,город,отток", ["Москва", "Казань", "Омск"]),
         ("cp1252", "âge,région,départ", ["Île-de-France", "Côte d'Azur", "Rhône"]),
+        ("cp1250", "stáří,důvod,odešel", ["příliš drahé", "přestěhoval se", "není spokojený"]),
+        ("cp1253", "ηλικία,πόλη,έφυγε", ["Αθήνα", "Πάτρα", "Βόλος"]),
+        ("cp932", "年齢,都市,解約した", ["東京", "大阪", "さいたま"]),
+        ("cp949", "나이,도시,이탈", ["서울", "부산", "대구"]),
+        ("cp1252", "age,remark,left", ["it\u2019s too dear \u2013 left", "“fine”", "moved away"]),
         ("cp1252", "Größe,Stadt,Kündigung", ["Köln", "München", "Gießen"]),
     ],
 )
@@ -172,6 +178,24 @@ def test_legacy_encodings(encoding, names, words, save):
     table = read_table(save(f"{names}\n{rows}".encode(encoding)))
     assert list(table) == names.split(",")
     assert table.iloc[:3, 1].tolist() == words
+    assert table.attrs["notes"][0].startswith("The text was read as ")
+
+
+@pytest.mark.parametrize("word", ["Ação", "é", "Ã©", "北", "🙂", "+AGE-", "~{ab~}", "\x1b[31mx"])
+@pytest.mark.parametrize("n_rows", [3, 30_000])
+def test_valid_utf8_is_never_garbled(word, n_rows, save):
+    table = read_table(save("n,word\n" + "1,plain\n" * n_rows + f"2,{word}\n"))
+    assert (table["word"].iloc[-1], table.attrs["notes"]) == (word, [])
+
+
+def test_a_named_encoding_overrides_the_detected_one(save):
+    path = save("n,city\n1,Łódź\n".encode("cp1250"))
+    table = read_table(path, encoding="cp1250")
+    assert (table["city"][0], table.attrs["notes"]) == ("Łódź", ["The text was read as cp1250."])
+    with pytest.raises(DataError, match="not in the encoding 'utf-8'"):
+        read_table(path, encoding="utf-8")
+    with pytest.raises(DataError, match="no encoding 'polish'"):
+        read_table(path, encoding="polish")
 
 
 @pytest.mark.parametrize(
@@ -186,6 +210,19 @@ def test_legacy_encodings(encoding, names, words, save):
         ("1,,,,0\n" + "1,2,3,4,0\n5,6,7,8,1\n" * 9, [f"column_{i}" for i in range(1, 6)], 19),
         ("a,a,,b\n" + "1,2,3,0\n4,5,6,1\n" * 9, ["a", "a_2", "column_3", "b"], 18),
         ('n,text,y\n1,"one,\n\ntwo, three\nfour",0\n2,5" disk,1\n', ["n", "text", "y"], 2),
+        ("fit,side,spam\n" + "fit,n,ham\nunfit,s,spam\n" * 20, ["fit", "side", "spam"], 40),
+        (
+            "message,spam\n" + "".join(f"call {i} now,{w}\n" for i, w in HAM),
+            ["message", "spam"],
+            40,
+        ),
+        ("inf,2,a\n" + "1,2,a\n4,5,b\n" * 9, ["column_1", "column_2", "column_3"], 19),
+        ("id,2019,2020,kind\n" + "1,1,2,a\n2,4,5,b\n" * 9, ["id", "2019", "2020", "kind"], 18),
+        ('"humidity" "y"\n"1" 2.5 "a"\n"2" 3.5 "b"\n', ["column_1", "humidity", "y"], 2),
+        ("a,y\n1,'t Zand\n2,'s-Gravenhage\n3,Ede\n", ["a", "y"], 3),
+        ("a\uff0cy\n1\uff0c0\n2\uff0c1\n", ["a", "y"], 2),
+        ("BMI,ID3,y\n1,2,0\n", ["BMI", "ID3", "y"], 1),
+        ("[mm],<5,y\n1,2,0\n4,5,1\n7,8,0\n", ["[mm]", "<5", "y"], 3),
         ("| a | y |\n|---|---|\n| 1 | 0 |\n| 2 | 1 |\n", ["a", "y"], 2),
         ("a,b,c,y\n1,2,3,0\n# checked\n4,5,6,1\n", ["a", "b", "c", "y"], 2),
     ],
@@ -261,6 +298,14 @@ BAD = {
     "row 32: '7,5' has another decimal mark": f'a,y\n{NUMBERS}"7,5",1\n',
     "line 32 has more cells": f"a,y\n{NUMBERS}7,5,1\n",
     "line 2 opens a quotation mark": f'a,y\n"7,1\n{NUMBERS}',
+    "line 32 opens a quotation mark": f'a,y\n{NUMBERS}"7,1\n',
+    r"several files \(a.csv, b.csv\)": archive({"a.csv": "a", "b.csv": "b"}),
+    "gzip archive that can be read": gzip.compress(as_csv().encode())[:200],
+    "damaged Stata": as_stata(SAMPLE)[:900],
+    "line 2 is not a JSON object": '{"a": 1}\n{"a": \n',
+    "'a' holds lists": '{"a": [1], "y": 0}\n{"a": [2], "y": 1}\n',
+    "libsvm file that cannot be read": "1 1:2 2:3\n0 2:1 1:x\n",
+    "limit is 60,000": "1 1:2 2000000000:3\n0 1:1\n",
     "infinite values .* data row 31": f"a,y\n{NUMBERS}-inf,1\n",
     "line 5 has 1 values for 2": "@relation r\n@attribute a real\n@attribute y {n,p}\n@data\n1\n",
     "no rows below @data": "@relation r\n@attribute a real\n@data\n",
@@ -316,3 +361,177 @@ def test_new_rows_are_cleaned_as_the_training_rows_were(save):
         read_features(SAMPLE, data)
     with pytest.raises(DataError, match="'age' held numbers"):
         read_features(SAMPLE.assign(rooms="01", age="old"), data)
+
+
+def written_by(write):
+    write(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def as_tar(buffer):
+    with tarfile.open(fileobj=buffer, mode="w:gz") as file:
+        file.addfile(tarfile.TarInfo("empty.csv"))
+
+
+def as_sqlite():
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute("create table t (a)")
+        return connection.serialize()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("JSON", SAMPLE.to_json(date_format="iso")),
+        ("JSON", SAMPLE.to_json(orient="records", date_format="iso")),
+        ("JSON", SAMPLE.to_json(orient="split", date_format="iso", indent=2)),
+        ("XML", "<?xml version='1.0'?>\n<data>\n<row a='1'/>\n</data>"),
+        ("XML", "<data>\n<row><a>1</a></row>\n</data>"),
+        ("HTML", SAMPLE.to_html()),
+        ("YAML", yaml.safe_dump([{"a": 1, "y": 0}, {"a": 2, "y": 1}])),
+        ("SQL script", "-- dump\nCREATE TABLE t (a, y);\nINSERT INTO t VALUES (1, 0);\n"),
+        ("SQLite", as_sqlite()),
+        ("pickle", pickle.dumps(SAMPLE)),
+        ("Feather", written_by(SAMPLE.to_feather)),
+        ("npy", written_by(lambda file: np.save(file, np.eye(2)))),
+        ("npz", written_by(lambda file: np.savez(file, np.eye(2)))),
+        ("MATLAB", written_by(lambda file: savemat(file, {"X": np.eye(2)}))),
+        ("bzip2", bz2.compress(b"a,y\n1,0\n")),
+        ("xz", lzma.compress(b"a,y\n1,0\n")),
+        ("tar", written_by(as_tar)),
+        ("Word", archive({"[Content_Types].xml": "", "word/document.xml": ""})),
+        ("HDF5", b"\x89HDF\r\n\x1a\n"),
+        ("SPSS", b"$FL2@(#) SPSS DATA FILE"),
+        ("SAS", b"HEADER RECORD*******LIBRARY HEADER RECORD"),
+        ("R data", gzip.compress(b"X\n\0\0\0\x03")),
+        ("PDF", b"%PDF-1.7\n1 0 obj\n"),
+        ("PNG", b"\x89PNG\r\n\x1a\n"),
+    ],
+    ids=lambda value: value if len(value) < 11 and isinstance(value, str) else "",
+)
+def test_another_format_is_refused_by_name(name, content, save):
+    with pytest.raises(DataError, match=f"it is .*{name}.*, which imbench does not read"):
+        read_table(save(content))
+
+
+@pytest.mark.parametrize("way", ["gzip", "zip", "excel"])
+def test_the_size_limit_holds_after_unpacking(way, save, monkeypatch):
+    monkeypatch.setattr(formats, "MAX_FILE_BYTES", 1000)
+    with pytest.raises(DataError, match="unpacks to over"):
+        read_table(save(SAVED[way]))
+
+
+def test_libsvm(save):
+    data = from_table(read_table(save("# made up\n-1 1:0.5 3:2\n+1 2:7 # odd\n-1 1:4 2:9 3:1\n")))
+    assert data.X.to_dict("list") == {
+        "feature_1": [0.5, 0, 4],
+        "feature_2": [0, 7, 9],
+        "feature_3": [2, 0, 1],
+    }
+    assert data.y.tolist() == [0, 1, 0]
+
+
+def test_json_lines_with_nested_absent_and_quoted_values(save):
+    text = '// export\n{"a": {"b": 1}, "zip": "01", "cost": "2.50"}\n\n{"zip": "02", "cost": "3"}\n'
+    table = read_table(save(text)).fillna(-1)
+    assert table.to_dict("list") == {"a.b": [1, -1], "zip": ["01", "02"], "cost": [2.5, 3]}
+
+
+def test_a_dash_among_labels_is_a_class(save):
+    rows = "".join(f"{i % 7}.5,{'x-z'[i % 3]},{'-' if i % 5 else 'probe'}\n" for i in range(30))
+    data = from_table(read_table(save(f"a,b,y\n{rows}")))
+    assert (len(data.y), data.y.sum(), data.X["b"].isna().sum()) == (30, 6, 10)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["AA", "Aa", "aa"],
+        ["AA", "Aa", "aa", "BB"],
+        ["AABB", "AaBb", "aabb", "RRYY"],
+        ["Co", "CO", "Fe"],
+        ["a", "A", "m", "M"],
+        ["aB3x", "ab3X", "qq7z"],
+        ["Word", "word"],
+    ],
+)
+def test_letter_case_that_carries_meaning_is_kept(values, save):
+    table = read_table(save("n,code\n" + "".join(f"1,{value}\n" for value in values * 3)))
+    assert table["code"].tolist() == values * 3
+    assert "kept apart in: code" in table.attrs["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd"),
+    [("Oslo", "OSLO"), ("Oslo", " Oslo "), ("Le Mans", "Le  Mans"), ("Y", "y"), ("McKay", "MCKAY")],
+)
+def test_every_merge_of_spellings_gets_a_note(usual, odd, save):
+    values = [usual, usual, "N", odd]
+    from_file = read_table(save("n,word\n" + "".join(f"1,{value}\n" for value in values)))
+    for table in (from_file, tidy_frame(from_file), tidy_frame(pd.DataFrame({"word": values}))):
+        assert table["word"].tolist() == [usual, usual, "N", usual]
+        (note,) = table.attrs["notes"]
+        assert f"word ({usual!r} = {odd!r})" in note
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [*(f"{i:03}" for i in range(30)), "007B"],
+        [*(f"{250 + i}.1" for i in range(30)), "V45", "E878"],
+        [f"0x{i:02X}" for i in range(30)],
+    ],
+)
+def test_codes_that_resemble_numbers_are_text(values, save):
+    table = read_table(save("n,kind\n" + "".join(f"1.5,{value}\n" for value in values)))
+    assert table["kind"].tolist() == values
+
+
+def test_an_unnamed_first_column_of_dates_or_measurements_is_a_feature(save):
+    for name in ("joined", "income"):
+        table = read_table(save(as_csv(SAMPLE.set_index(name).rename_axis(None), index=True)))
+        assert from_table(table).X["column_1"].tolist() == SAMPLE[name].tolist()
+
+
+def test_escape_codes_reach_no_name_note_or_message(save):
+    red = "\x1b[31m"
+    data = from_table(read_table(save(f"{red}a,b{red},y\n" + f"1,k,{red}p\n2,k,n\n3,K,n\n" * 3)))
+    with pytest.raises(DataError) as error:
+        read_table(save(f"@relation r\n@attribute {red} {{a}}\n@outputs b\n@data\na\n"))
+    assert data.X.columns[0] == r"\x1b[31ma"
+    assert "\x1b" not in " ".join([*data.X, *data.notes, str(error.value)])
+
+
+def test_a_table_can_be_edited(save):
+    table = read_table(save(SAVED["plain"]))
+    table.iloc[0] = table.iloc[1]
+    assert table.iloc[0].equals(table.iloc[1])
+
+
+@pytest.mark.parametrize("delimiter", ",;\t ")
+def test_arrow_splits_text_as_the_csv_module_does(delimiter):
+    rng = np.random.default_rng(ord(delimiter))
+    cells = [
+        "1",
+        "2.5",
+        "é",
+        '"a b"',
+        f'"x{delimiter}y"',
+        '"say ""hi"""',
+        '""',
+        '5"',
+        '"two\nlines"',
+    ]
+    dialect, n_compared = delimited._Dialect(delimiter, '"'), 0
+    for _ in range(150):
+        widths = rng.choice([3, 3, 3, 3, 0, 1, 5], size=4)
+        text = "\n".join(delimiter.join(rng.choice(cells, width)) for width in widths)
+        if quick := delimited._split_with_arrow(text, dialect, 3):
+            plain = grid.Grid.from_rows(delimited._rows(text, dialect))
+            assert filled_cells(quick) == filled_cells(plain), text
+            n_compared += 1
+    assert n_compared > 15
+
+
+def filled_cells(cells):
+    return {place: value for place, value in cells.to_frame().stack().items() if value}

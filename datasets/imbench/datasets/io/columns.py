@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from imbench.datasets.io import dates, numerals
 from imbench.datasets.io.distinct import Column, distinct_values
 from imbench.datasets.io.grid import characters, matches, trimmed
-from imbench.datasets.io.names import is_named_as_code, is_named_as_id  # noqa: F401
+from imbench.datasets.io.names import is_named_as_code
 from imbench.datasets.io.spellings import merge_case
 from imbench.datasets.spelling import listing
 

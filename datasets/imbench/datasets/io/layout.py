@@ -94,7 +94,7 @@ def _without_margins(cells: Grid, rows: np.ndarray, counts: np.ndarray) -> np.nd
         return rows
     first, is_thin = trimmed(cells.columns[0]), counts <= usual / 2
     is_data = ~(pc.starts_with(first, "#").to_numpy(zero_copy_only=False) & is_thin)
-    for row in np.flatnonzero(matches(first, _RULE)):
+    for row in np.flatnonzero(matches(first, _RULE)).tolist():
         is_data[row] = not all(re.fullmatch(_RULE, cell) for cell in cells.row(row) if cell)
     for row in rows:
         # A title has at most one number or date; a row with more is data with many gaps.

@@ -129,7 +129,7 @@ def _cast(cells: pa.Array, dtypes: Sequence[pa.DataType]) -> np.ndarray | None:
         try:
             # A failing cast is slow on a long column, so try its top first.
             cells[:8].cast(dtype)
-            return cells.cast(dtype).to_numpy(zero_copy_only=False)
+            return cells.cast(dtype).to_numpy(zero_copy_only=False, writable=True)
         except pa.ArrowInvalid:
             continue
     return None
