@@ -21,7 +21,11 @@ def made_up_run(
 ) -> tuple[Manifest, pd.DataFrame, pd.DataFrame]:
     random = np.random.default_rng(0)
     sizes = {"dataset": datasets, "method": methods, "classifier": classifiers}
-    axes = {f"{axis}s": {f"{axis}_{i}": {} for i in range(size)} for axis, size in sizes.items()}
+    entries = {"dataset": {"in_memory": True}, "method": {}, "classifier": {}}
+    axes = {
+        f"{axis}s": {f"{axis}_{i}": entries[axis] for i in range(size)}
+        for axis, size in sizes.items()
+    }
     protocol = {"name": "default", "metric": "gmean", "split": {"folds": len(FOLDS)}}
     facts = {
         "rows": 5 * test_rows,

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import pandas as pd
@@ -91,7 +92,7 @@ class Table(Item):
     summary_rows: int = 0
     sd_note: str = ""
 
-    @property
+    @cached_property
     def cells(self) -> list[list[Cell]]:
         return [
             [Cell(cell) if isinstance(cell, str) else cell for cell in row] for row in self.rows

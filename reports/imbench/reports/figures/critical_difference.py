@@ -50,7 +50,7 @@ def _notes(ranking: Ranking, test: str, *further: str) -> list[str]:
 def _paint(ranking: Ranking, differs: np.ndarray, heading: str, ruler: float | None) -> Any:
     run, ranks, size = ranking.run, ranking.mean_ranks, len(ranking.order)
     bars, width = statistics.indistinct_runs(differs), canvas.figure_width()
-    most = min(40, canvas.characters(width - SHORTEST_AXIS + 0.6) - 6)
+    most = min(56, canvas.characters(width - SHORTEST_AXIS + 0.6) - 6)
     labels = [canvas.shorten(run.marked_label(index), most) for index in ranking.order]
     label_width = canvas.text_width(f"{label} 00.00" for label in labels)
     # In a narrow column all labels go on the left, to leave room for the axis.

@@ -59,6 +59,7 @@ _OTHER_EM = 0.83
 _BOLD = 1.16
 
 
+@lru_cache(maxsize=4096)
 def latex_text(text: str) -> str:
     """Everything is literal, except for marked maths."""
     return maths.convert(" ".join(text.split()), _literal, lambda formula: f"${formula.tex}$")
@@ -87,10 +88,13 @@ def _literal(text: str) -> str:
 
 def _printable(text: str) -> str:
     """pdflatex stops at a character that its fonts lack, so those appear as code points."""
+    if text.isascii() and text.isprintable():
+        return text
     composed = unicodedata.normalize("NFC", text)
     return "".join(char if _latex_char(char) else f"(U+{ord(char):04X})" for char in composed)
 
 
+@lru_cache(maxsize=1024)
 def _latex_char(char: str) -> str:
     if char in _LATEX or (char.isascii() and char.isprintable()):
         return _LATEX.get(char, char)

@@ -83,6 +83,8 @@ def pieces(text: str) -> Iterator[str | Formula]:
 
 def convert(text: str, words: Callable[[str], str], maths: Callable[[Formula], str]) -> str:
     """Write the text and the formulas, each in its own way."""
+    if "\\(" not in text:
+        return words(text)
     return "".join(words(p) if isinstance(p, str) else maths(p) for p in pieces(text))
 
 
