@@ -31,6 +31,7 @@ skip_missing: false
 out: null
 overwrite: false
 predictions: true
+compress: false
 cache: results/cache
 reuse: []
 n_jobs: -1

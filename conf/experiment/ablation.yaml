@@ -20,6 +20,7 @@ methods:
 outputs:
   ablation:
     kind: scores
+    paper_of: snn_dpc_of
     title: Ablation
     note: >-
       No filter: without the ensemble filter. No deletion: isolated minority rows are kept.

@@ -3,29 +3,33 @@ defaults:
   - override /datasets: [catalogue]
   - override /methods:
       [none, class_weight, tuned_threshold, random_over, random_under, smote, borderline_smote,
-       kmeans_smote, somo, symprod, snn_dpc_of, tomek_links, cnn, near_miss, kmeans_under, dpc, dpec,
-       prowsyn, polynom_fit_smote, smote_ipf]
-  - override /classifiers: [c45, logistic, hist_gradient_boosting]
+       adasyn, smote_enn, smote_tomek, kmeans_smote, somo, symprod, snn_dpc_of, tomek_links, cnn,
+       near_miss, kmeans_under, dpc, dpec, prowsyn, polynom_fit_smote, smote_ipf]
+  - override /classifiers:
+      [c45, logistic, hist_gradient_boosting, balanced_forest, easy_ensemble, rusboost, self_paced,
+       weighted_xgboost, blend]
   - override /protocol: leaderboard
 
 name: leaderboard
-title: Resampling methods and controls across the catalogue
+title: Methods for imbalanced classification, across the catalogue
 description: >-
-  Nothing is tuned. Related data sets are averaged first, so that each family has one vote in ranks
-  and tests. DP-SVM is a classifier, so it is ranked among other SVMs, without resampling.
+  Nothing is tuned. Related data sets are averaged first, so that each family has one vote. The
+  blend was developed on the two-class data sets of this board, which favours it.
 seeds: [0]
+skip_missing: true
+predictions: false
+processor: avx2
 methods:
-  # A skipped cell would rank last.
-  cnn: {max_rows: null}
-  prowsyn: {max_rows: null}  # needs 9 GB on Abalone
+  # Their time, or ProWSyn's memory, grows with the square of the rows or faster.
+  cnn: {max_rows: 2500}
+  prowsyn: {max_rows: 2500}
+  kmeans_under: {max_rows: 15000}
+  smote_ipf: {max_rows: 15000}
+classifiers:
+  balanced_forest: {resamples: true}
+  easy_ensemble: {resamples: true}
 parts:
-  svms: [+experiment=leaderboard_svms]
+  multiclass: [+experiment=leaderboard_multiclass]
 outputs:
-  rank_by_classifier: {kind: rank_by_classifier}
-  rank_cost: {kind: rank_cost}
-  rank_by_imbalance: {kind: rank_by_imbalance, edges: [3, 9, 20]}
-  rank_by_auc: {kind: rank_by_classifier, metric: auc}
-  gmean: {kind: scores}
-  svms: {kind: scores, part: svms}
-  svm_statistics: {kind: statistics, part: svms}
+  leaderboard: {kind: leaderboard}
   datasets: {kind: datasets}

@@ -30,16 +30,16 @@ outputs:
       library_baselines: the libraries' default baselines
       library_tree: the entropy tree in place of C4.5
       as_published: k1 and k2 picked on the reported score
-  table1: {kind: datasets, title: Table 1}
-  table2: {kind: scores, classifiers: [c45], metric: gmean, title: Table 2}
+  table1: {kind: datasets, paper_of: snn_dpc_of, title: Table 1}
+  table2: {kind: scores, paper_of: snn_dpc_of, classifiers: [c45], metric: gmean, title: Table 2}
   table2_as_published:
-    {kind: scores, part: as_published, classifiers: [c45], metric: gmean, title: Table 2 as published}
-  table3: {kind: scores, classifiers: [knn], metric: gmean, title: Table 3}
+    {kind: scores, paper_of: snn_dpc_of, part: as_published, classifiers: [c45], metric: gmean, title: Table 2 as published}
+  table3: {kind: scores, paper_of: snn_dpc_of, classifiers: [knn], metric: gmean, title: Table 3}
   table3_as_published:
-    {kind: scores, part: as_published, classifiers: [knn], metric: gmean, title: Table 3 as published}
-  table4: {kind: scores, classifiers: [svm], metric: gmean, title: Table 4}
+    {kind: scores, paper_of: snn_dpc_of, part: as_published, classifiers: [knn], metric: gmean, title: Table 3 as published}
+  table4: {kind: scores, paper_of: snn_dpc_of, classifiers: [svm], metric: gmean, title: Table 4}
   table4_as_published:
-    {kind: scores, part: as_published, classifiers: [svm], metric: gmean, title: Table 4 as published}
+    {kind: scores, paper_of: snn_dpc_of, part: as_published, classifiers: [svm], metric: gmean, title: Table 4 as published}
   figure2: {kind: include, part: figure2}
   figure3: {kind: gain, metrics: [gmean, f1, auc_point], title: Figure 3}
   figure3_as_published:
@@ -47,8 +47,8 @@ outputs:
   figure4: {kind: include, part: figure4}
   decision_graph: {kind: include, part: decision_graph}
   ablation: {kind: include, part: ablation}
-  f1: {kind: scores, metric: f1}
-  auc: {kind: scores, metric: auc_point}
+  f1: {kind: scores, paper_of: snn_dpc_of, metric: f1}
+  auc: {kind: scores, paper_of: snn_dpc_of, metric: auc_point}
   curves: {kind: curves}
 
 claims:

@@ -8,8 +8,8 @@ name: table2
 title: "SNN-DPC-OF, Table 2: six oversamplers with C4.5"
 focus: snn_dpc_of
 outputs:
-  table2: {kind: scores, metric: gmean}
-  table2_f1: {kind: scores, metric: f1}
-  table2_auc: {kind: scores, metric: auc_point}
+  table2: {kind: scores, paper_of: snn_dpc_of, metric: gmean}
+  table2_f1: {kind: scores, paper_of: snn_dpc_of, metric: f1}
+  table2_auc: {kind: scores, paper_of: snn_dpc_of, metric: auc_point}
   gain: {kind: gain, metrics: [gmean, f1, auc_point]}
   curves: {kind: curves}

@@ -10,8 +10,10 @@ from made_up import make_predictions, make_run, set_status, write
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from imbench.reports import ResultError, check_folder, read_results, write_results
+from imbench.reports import ResultError, read_results
 from imbench.results import curves
+from imbench.results.claiming import check_files, claimed
+from imbench.results.folder import write_results
 from imbench.results.ledger import LEDGER, Ledger, checksum
 
 
@@ -38,7 +40,7 @@ def test_a_run_without_cells_round_trips(tmp_path):
 @pytest.mark.parametrize("name", ["scores.csv", "manifest.json"])
 def test_foreign_files_are_never_overwritten(tmp_path, name):
     (tmp_path / name).write_text("mine")
-    for attempt in (lambda: check_folder(tmp_path), lambda: write(tmp_path, *make_run())):
+    for attempt in (lambda: check_files(tmp_path), lambda: write(tmp_path, *make_run())):
         with pytest.raises(ResultError, match="not written by imbench"):
             attempt()
     assert contents(tmp_path) == {tmp_path / name: b"mine"}
@@ -47,22 +49,43 @@ def test_foreign_files_are_never_overwritten(tmp_path, name):
 def test_a_pipeline_is_stored_but_never_over_the_users_own(tmp_path):
     run, script = (*make_run(), pd.DataFrame(), {}), tmp_path / "pipeline.py"
     for source in ("first = 1", "second = 2"):
-        write_results(tmp_path, *run, pipeline=source)
+        write_results(tmp_path, *run, {"pipeline.py": source.encode()})
         assert script.read_text() == source
     write_results(tmp_path, *run)
     assert not script.exists()
     script.write_text("mine")
-    check_folder(tmp_path)
+    check_files(tmp_path)
     with pytest.raises(ResultError, match="not written by imbench"):
-        check_folder(tmp_path, pipeline=True)
+        check_files(tmp_path, ["pipeline.py"])
     with pytest.raises(ResultError, match="not written by imbench"):
-        write_results(tmp_path, *run, pipeline="third = 3")
+        write_results(tmp_path, *run, {"pipeline.py": b"third = 3"})
+
+
+def test_an_edited_file_is_replaced_only_when_asked(tmp_path):
+    run, script = (*make_run(), pd.DataFrame(), {}), tmp_path / "pipeline.py"
+    write_results(tmp_path, *run, {"pipeline.py": b"first = 1"})
+    script.write_text("polished")
+    with pytest.raises(ResultError, match="was edited"):
+        check_files(tmp_path, ["pipeline.py"])
+    with pytest.raises(ResultError, match="was edited"):
+        write_results(tmp_path, *run, {"pipeline.py": b"second = 2"})
+    assert script.read_text() == "polished"
+    write_results(tmp_path, *run, {"pipeline.py": b"second = 2"}, overwrite=True)
+    assert script.read_text() == "second = 2"
+
+
+def test_compressed_scores_come_back_exactly_and_replace_the_plain_ones(tmp_path):
+    manifest, scores = make_run()
+    write(tmp_path, manifest, scores)
+    write_results(tmp_path, manifest, scores, pd.DataFrame(), {}, compress=True)
+    assert [path.name for path in tmp_path.glob("scores*")] == ["scores.csv.gz"]
+    pd.testing.assert_frame_equal(read_results(tmp_path).scores, scores, check_exact=True)
 
 
 def test_a_file_is_no_result_folder(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(ResultError, match="not a folder"):
-        check_folder(tmp_path / "file" / "out")
+        claimed(tmp_path / "file" / "out").__enter__()
 
 
 def test_only_own_unedited_stale_files_are_deleted(tmp_path):
@@ -91,8 +114,10 @@ def test_names_in_the_ledger_cannot_leave_the_folder(tmp_path):
 def test_a_run_stopped_at_any_step_is_never_mixed_and_can_be_repeated(
     tmp_path, monkeypatch, has_earlier_run
 ):
-    earlier, later = make_run(score=lambda _: 0.25, title="0.25"), make_run(score=lambda _: 0.5)
-    later[0]["config"]["title"] = "0.5"
+    earlier, later = (
+        make_run(score=lambda _: 0.25, title="0.25"),
+        make_run(score=lambda _: 0.5, title="0.5"),
+    )
     rename = Path.replace
     for stop in itertools.count():
         out, steps = tmp_path / str(stop), itertools.count()
@@ -113,10 +138,10 @@ def test_a_run_stopped_at_any_step_is_never_mixed_and_can_be_repeated(
                 pass
         try:
             results = read_results(out)
-            assert float(results.manifest["config"]["title"]) == results.scores["gmean"][0]
+            assert float(results.manifest.config.title) == results.scores["gmean"][0]
         except ResultError as error:
             assert "stopped" in str(error) or "no manifest" in str(error)
-        check_folder(out)
+        check_files(out)
         assert read_results(write(out, *later)).scores["gmean"][0] == 0.5
     assert stop >= 4
 
@@ -149,8 +174,8 @@ def test_files_of_another_run_are_noticed(tmp_path):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("manifest.json", '"format": 1', '"format": 2', "Upgrade imbench"),
-        ("manifest.json", '"format": 1', '"format', "Cannot read"),
+        ("manifest.json", '"format": 2', '"format": 3', "Upgrade imbench"),
+        ("manifest.json", '"format": 2', '"format', "Cannot read"),
         ("manifest.json", '"parts": {}', '"parts": {"../x": []}', "cannot be stored"),
         ("manifest.json", '"protocol"', '"p"', "damaged"),
         ("scores.csv", "smote", "adasyn", "'adasyn' is not part of this run"),

@@ -22,7 +22,7 @@ class Bench:
 
     def write(self, name, text):
         path = self.folder / "mine" / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(textwrap.dedent(text))
         return path
 
@@ -39,7 +39,7 @@ class Bench:
 
     def arguments(self, settings):
         # A page with one table: drawing every figure would be most of a test's time.
-        defaults = "seeds=[0] n_jobs=1 out=out cache=cache outputs.t={kind:datasets}"
+        defaults = "seeds=[0] n_jobs=1 out=out overwrite=true cache=cache outputs.t={kind:datasets}"
         merged = {item.partition("=")[0]: item for item in f"{defaults} {settings}".split()}
         return ["--config-dir", "mine", *merged.values()]
 

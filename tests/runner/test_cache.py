@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from imbench.runner.code_version import find_code
+from imbench.runner.estimators.code import CodeFinder
 
 JITTER = """
     from noise_level import LEVEL
@@ -56,6 +56,7 @@ def test_other_data_under_the_same_file_name_are_recomputed(bench):
 
 
 def test_the_code_version_follows_imports_through_the_lazy_package():
+    find_code = CodeFinder().find
     somo, smote = (find_code([f"imbench.methods.{name}"]) for name in ("SOMO", "CappedSMOTE"))
     assert somo.digest != smote.digest
     assert "smote-variants" in find_code(["smote_variants.Lee"]).libraries

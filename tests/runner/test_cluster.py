@@ -9,21 +9,22 @@ import psutil
 import pytest
 from rich.console import Console
 
-from imbench.runner.experiment import load_experiment
-from imbench.runner.plan import load_data, make_plan
-from imbench.runner.supervisor import Limits
-from imbench.runner.user_folder import UserFolder
+from imbench.runner.backends.supervisor import Limits
+from imbench.runner.config.experiment import load_experiment
+from imbench.runner.config.user_folder import UserFolder
+from imbench.runner.planning.cells import SplitData
+from imbench.runner.planning.plan import Planner
 
 distributed = pytest.importorskip("distributed", reason="needs the extra `cluster`")
 
 NOTING = """
-    import os, time
+    import psutil, time
     from imblearn.over_sampling import SMOTE
     class Mine(SMOTE):
         def fit_resample(self, X, y):
             time.sleep(0.1)
             with open("calls", "a") as file:
-                print(os.getppid(), file=file)
+                print(psutil.Process().parent().ppid(), file=file)  # above the nursery
             return super().fit_resample(X, y)
     """
 GRID = (
@@ -62,6 +63,10 @@ def cluster(bench):
             process.wait()
 
 
+def evaluating(worker):
+    return [process for nursery in worker.children() for process in nursery.children()]
+
+
 def test_a_cluster_gives_joblibs_scores_even_when_a_worker_is_killed(bench, cluster):
     address, victim, calls = cluster
     bench.add("methods", "noting", NOTING)
@@ -71,7 +76,15 @@ def test_a_cluster_gives_joblibs_scores_even_when_a_worker_is_killed(bench, clus
     assert bench.run(f"{GRID} cluster={address}") == 0
     pd.testing.assert_frame_equal(bench.scores(), expected, check_exact=True)
     assert len(set(calls.read_text().split())) == 2
-    bench.wait_until_gone([p for p in victim.children() if "popen_loky" in " ".join(p.cmdline())])
+    bench.wait_until_gone(evaluating(victim))
+
+    calls.write_text("")
+    run = bench.start(f"{GRID} cluster={address} out=stopped")
+    bench.wait_for(lambda: str(victim.pid) in calls.read_text())
+    children = evaluating(victim)
+    run.terminate()
+    assert children and run.communicate(timeout=60) and run.returncode == 130
+    bench.wait_until_gone(children)
 
     calls.write_text("")
     run = bench.start(f"{GRID} cluster={address} out=killed")
@@ -99,14 +112,15 @@ def test_a_local_cluster_listens_on_loopback_and_isolates_a_crash(bench):
 
 
 def test_a_worker_with_other_code_computes_nothing():
-    from imbench.runner.cluster import run_on_cluster
+    from imbench.runner.backends.cluster import run_on_cluster
 
     grid = ["datasets=[wine]", "methods=[smote]", "classifiers=[knn]", "seeds=[0]"]
     experiment, _ = load_experiment(grid, UserFolder())
-    plan = make_plan(experiment, load_data(experiment))
-    task = plan.tasks[0]
-    other = replace(task.method, code=replace(task.method.code, installed_digest="another"))
-    data = {task.data_hash: plan.data["wine", 0]}
+    plan = Planner().plan(experiment)
+    task, sample = plan.tasks[0], plan.samples["wine", 0]
+    code = replace(task.method.sampler.code, installed_digest="another")
+    other = replace(task.method, sampler=replace(task.method.sampler, code=code))
+    data = {task.data_key: SplitData(sample.dataset, {task.rows_key: sample.folds[0]})}
     _, [(_, result)] = run_on_cluster(
         "local", [replace(task, method=other)], data, Limits(), Console()
     )

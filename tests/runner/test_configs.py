@@ -1,13 +1,16 @@
 """Every shipped config works, and a mistake in one is refused before anything runs."""
 
+from importlib import metadata
+
 import pytest
+import yaml
 
 from imbench.datasets.catalogue.index import conf_dir
 from imbench.reports import check_outputs
-from imbench.runner.experiment import load_experiment
-from imbench.runner.plan import load_data, make_plan
-from imbench.runner.preflight import check_data, estimator_checks
-from imbench.runner.user_folder import UserFolder
+from imbench.runner.config.experiment import load_experiment
+from imbench.runner.config.user_folder import UserFolder
+from imbench.runner.planning.plan import Planner
+from imbench.runner.planning.preflight import estimator_checks
 
 GRID = "datasets=[wine] methods=[smote] classifiers=[knn]"
 
@@ -19,8 +22,7 @@ def names(group):
 def check(*overrides):
     experiment, _ = load_experiment([*overrides, "seeds=[0]"], UserFolder())
     check_outputs(experiment.config)
-    plan = make_plan(experiment, load_data(experiment))
-    check_data(plan.tasks, {data.content_hash: data for data in plan.data.values()})
+    plan = Planner().plan(experiment)
     for check_estimator in estimator_checks(plan.tasks):
         check_estimator()
     return plan
@@ -28,7 +30,8 @@ def check(*overrides):
 
 @pytest.mark.parametrize("name", [name for name in names("experiment") if name != "compare"])
 def test_every_experiment_can_be_planned(name):
-    assert check(f"+experiment={name}").experiment.config["name"] == name
+    focus = ["focus=snn_dpc_of"] if name == "review" else []
+    assert check(f"+experiment={name}", *focus).config.name == name
 
 
 def test_every_method_and_classifier_can_be_built():
@@ -49,14 +52,13 @@ def test_every_method_and_classifier_can_be_built():
     ],
 )
 def test_appending_a_method_works_in_any_order(overrides, count, last):
-    methods = list(load_experiment(overrides.split(), UserFolder())[0].config["methods"])
+    methods = list(load_experiment(overrides.split(), UserFolder())[0].config.methods)
     assert (len(methods), methods[-1]) == (count, last)
 
 
 def test_table2_is_the_papers_grid():
-    experiment, settings = load_experiment(["+experiment=table2"], UserFolder())
-    assert len(make_plan(experiment, load_data(experiment)).keys) == 8 * 6 * 5 * 5
-    assert settings.out.as_posix() == "results/table2"
+    experiment, _ = load_experiment(["+experiment=table2"], UserFolder())
+    assert len(Planner().plan(experiment).keys) == 8 * 6 * 5 * 5
 
 
 @pytest.mark.parametrize(
@@ -93,6 +95,15 @@ def test_table2_is_the_papers_grid():
         ("focus=smot", "'smote'"),
         ("claims=3", "mapping"),
         ("cluster", "needs a value"),
+        ("metrics=[balanced_acuracy]", "'balanced_accuracy'"),
+        ("methods.smote.steps=[smote,tomek]", "unknown method 'tomek'"),
+        ("stress={noise:[0.1]}", "label_noise"),
+        ("stress={label_noise:[2]}", "less than 1"),
+        ("protocol.split.splitter._target_=sklearn.model_selection.GroupKFold", "groups"),
+        ("datasets=[./nowhere.csv]", "nowhere.csv"),
+        ("reuse=nowhere", "not a result folder"),
+        ("+experiment=review", "focus=NAME"),
+        ("cluster=tls://127.0.0.1:1", "certificates"),
         ("n_jobs=0", "n_jobs"),
         ("timeout=soon", "timeout"),
     ],
@@ -138,3 +149,39 @@ def test_list_names_built_in_and_own_entries(bench):
     ]
     assert bench.cli("lsit") == 2
     assert "'list'" in bench.stderr
+
+
+def test_the_habits_of_hydra_users_work_or_name_our_way(bench):
+    assert bench.cli("--version") == 0
+    assert bench.stdout == f"imbench {metadata.version('imbench')}\n"
+    assert bench.cli(*GRID.split(), "--cfg", "job") == 0
+    assert list(yaml.safe_load(bench.stdout)["methods"]) == ["smote"]
+    assert bench.cli("--multirun", *GRID.split(), "seeds=0,1") == 2
+    assert "seeds=[0,1]" in bench.stderr
+    assert not (bench.folder / "results").exists()
+
+
+def test_a_review_gives_every_sampler_the_same_budget(bench):
+    source = "class Mine:\n    def __init__(self, k_neighbors=5, scale=1): pass"
+    bench.add("methods", "own", source)
+    overrides, user = ["+experiment=review", "focus=own"], UserFolder(bench.folder / "mine")
+    experiment, _ = load_experiment(overrides, user)
+    grids = {name: entry.grid for name, entry in experiment.config.methods.items()}
+    assert grids["own"] == {"k_neighbors": grids["smote"]["k_neighbors"]}
+    for rival in ("smote", "borderline_smote", "adasyn", "smote_enn", "smote_tomek"):
+        assert sorted(map(len, grids[rival].values())) == [2, 3]
+    assert not experiment.notes and not experiment.parts
+
+    grid = "{scale: [1, 2, 3, 4], k_neighbors: [1, 2]}"
+    bench.write("methods/own.yaml", f"own: {{estimator: {{_target_: own.Mine}}, grid: {grid}}}")
+    experiment, _ = load_experiment(overrides, user)
+    assert list(experiment.parts) == ["sensitivity_scale", "sensitivity_k_neighbors"]
+    swept = experiment.parts["sensitivity_k_neighbors"].config.methods
+    assert list(swept) == [
+        "none",
+        "class_weight",
+        "smote",
+        "own[k_neighbors=1]",
+        "own[k_neighbors=2]",
+    ]
+    assert "8 settings" in experiment.notes[0]

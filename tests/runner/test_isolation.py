@@ -13,14 +13,14 @@ BAD_SAMPLERS = {
     "hoards": ("self.x = np.ones(10**8); time.sleep(999)", "failed", "Out of memory"),
     "gives_nan": ("return X * np.nan, y", "failed", "NaN"),
     "gives_wrong_shape": ("return X[:, :1], y", "failed", "wrong shape"),
-    "gives_one_class": ("return X[y == 0], y[y == 0]", "failed", "not both 0 and 1"),
+    "gives_one_class": ("return X[y == 0], y[y == 0]", "failed", "returned the labels"),
 }
 BAD_CLASSIFIERS = {
     "sleeps": ("time.sleep(999)", "timeout", "No result within 3 s"),
     "aborts": ("os.abort()", "failed", "Aborted"),
     "says_nan": ("return np.full(len(X), np.nan)", "failed", "NaN"),
     "says_too_little": ("return np.zeros(1)", "failed", "shape"),
-    "says_two": ("return np.full(len(X), 2)", "failed", "other than 0 and 1"),
+    "says_two": ("return np.full(len(X), 2)", "failed", "not in the data"),
 }
 ONE_SPLIT = "datasets=[glass] protocol=holdout timeout=3 memory_gb=0.8"
 

@@ -11,20 +11,21 @@ from imblearn.pipeline import Pipeline
 from imblearn.under_sampling import RandomUnderSampler
 from sklearn import metrics
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, train_test_split
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score, train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from imbench.datasets import Dataset, load
-from imbench.results.metrics import METRICS, Outcome
-from imbench.runner.cells import Task
-from imbench.runner.components import Component
-from imbench.runner.evaluation import Evaluator
-from imbench.runner.protocol import Protocol, Split
+from imbench.results.metrics import METRICS
+from imbench.results.predictions import Predictions
+from imbench.runner.estimators.blueprint import Blueprint
+from imbench.runner.evaluation.damage import damaged
+from imbench.runner.evaluation.evaluator import Evaluator
 from imbench.runner.evaluation.race import race
-from imbench.runner.splits import split_rows
+from imbench.runner.planning.cells import Classifier, Damage, Method, Procedure, SplitData, Task
+from imbench.runner.planning.splits import Splitter
 
 KNN = KNeighborsClassifier(), {"classifier__n_neighbors": [1, 3, 5, 7, 9, 11]}
 SVM = SVC(), {"classifier__C": [0.1, 1, 10, 100], "classifier__gamma": [0.1, 1, 10]}
@@ -127,23 +128,22 @@ def test_no_test_row_reaches_any_fit(monkeypatch):
     rng = np.random.default_rng(0)
     X, y = rng.random((120, 3)), (np.arange(120) % 4 == 0).astype(int)
     X[::7, 1] = np.nan
-    protocol = Protocol(
-        Split(5), {"_target_": "sklearn.preprocessing.MinMaxScaler"}, Split(3), "gmean"
-    )
-    smote = Component("smote", {"_target_": "imblearn.over_sampling.SMOTE"})
-    tree_spec = {"_target_": "sklearn.tree.DecisionTreeClassifier"}
-    trees = {key: Component(key, tree_spec, grid={"max_depth": [1, 3]}) for key in "ab"}
+    scaler = Blueprint({"_target_": "sklearn.preprocessing.MinMaxScaler"})
+    procedure = Procedure("", METRICS["gmean"], scaler=scaler, tuning=Splitter(3), shortcuts=False)
+    smote = Method("smote", Blueprint({"_target_": "imblearn.over_sampling.SMOTE"}))
+    tree = Blueprint({"_target_": "sklearn.tree.DecisionTreeClassifier"}, {"max_depth": [1, 3]})
+    trees = {key: Classifier(key, tree) for key in "ab"}
 
     def inputs_of_every_fit(X, fold):
         seen.clear()
-        task = Task("d", "", smote, trees, 0, fold, protocol)
-        results = list(Evaluator(Dataset(pd.DataFrame(X), y)).evaluate(task))
-        assert [result.status for result in results[1:]] == ["ok", "ok"]
+        task = Task("d", "", "rows", smote, trees, 0, 0, procedure)
+        evaluator = Evaluator(SplitData(Dataset(pd.DataFrame(X), y), {"rows": fold}))
+        evaluator.begin(task)
+        assert [evaluator.evaluate(task, each).status for each in trees.values()] == ["ok", "ok"]
         return list(seen)
 
-    for fold, (train, test) in enumerate(
-        StratifiedKFold(5, shuffle=True, random_state=0).split(X, y)
-    ):
+    for fold in StratifiedKFold(5, shuffle=True, random_state=0).split(X, y):
+        train, test = fold
         clean = inputs_of_every_fit(X, fold)
         assert {cls for cls, _ in clean} == set(spied)
         # One resampling per training set, shared by both classifiers and all grid points.
@@ -175,7 +175,7 @@ def test_metrics_equal_the_libraries(seed):
         "average_precision": metrics.average_precision_score(y, probability),
         "brier": metrics.brier_score_loss(y, probability),
     }
-    outcome = Outcome(y, predicted, probability, probability)
+    outcome = Predictions(y, predicted, probability, probability)
     ours = {name: metric.compute(outcome) for name, metric in METRICS.items()}
     assert ours == pytest.approx(expected)
     assert ours["gmean"] == expected["gmean"]  # to the last bit, which decides ties in tuning
@@ -187,7 +187,7 @@ def test_groups_stay_whole_and_every_fold_has_both_classes(seed):
     groups = rng.permutation(np.repeat(np.arange(30), rng.integers(1, 6, 30)))
     first_of_group = np.isin(np.arange(len(groups)), np.unique(groups, return_index=True)[1])
     y = ((groups < 5) & (first_of_group | (rng.random(len(groups)) < 0.5))).astype(int)
-    folds = split_rows(Split(5), y, groups, seed)
+    folds = Splitter(5).split(Dataset(pd.DataFrame(y), y, groups), np.arange(len(y)), y, seed)
     assert sorted(np.concatenate([test for _, test in folds])) == list(range(len(y)))
     for train, test in folds:
         assert not set(groups[train]) & set(groups[test])
@@ -209,3 +209,70 @@ def test_a_race_ends_like_the_full_search_with_fewer_fits():
             assert np.nanargmax(means) == np.nanargmax(full)
         asked.append(-table.size)
     assert sum(asked) < -2000
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_groups_of_many_classes_reach_every_fold(seed):
+    rng = np.random.default_rng(seed)
+    groups = rng.permutation(np.repeat(np.arange(50), rng.integers(1, 6, 50)))
+    y = np.select([groups < 5, groups < 12, groups < 20], [2, 0, 3], 1)
+    for train, test in Splitter(5).split(
+        Dataset(pd.DataFrame(y), y, groups), np.arange(len(y)), y, seed
+    ):
+        assert not set(groups[train]) & set(groups[test])
+        assert set(y[test]) == {0, 1, 2, 3}
+
+
+def test_damage_reaches_only_training_rows_and_has_its_stated_size():
+    rng = np.random.default_rng(0)
+    X, y = pd.DataFrame(rng.random((1000, 4))), (np.arange(1000) % 5 == 0).astype(int)
+    X["text"] = pd.Categorical(rng.choice(["a", "b"], 1000))
+    train, test = np.arange(500), np.arange(500, 1000)
+    for damage in (Damage(0.2, 0, 0), Damage(0, 0.3, 0), Damage(0, 0, 0.75), Damage(0.2, 0.3, 0.5)):
+        X_after, y_after, kept = damaged(X, y, train, damage, seed=1)
+        pd.testing.assert_frame_equal(X_after.iloc[test], X.iloc[test])
+        assert (y_after[test] == y[test]).all() and set(kept) <= set(train)
+        positives = round(100 * (1 - damage.minority_removed))
+        assert np.bincount(y_after[kept]).tolist() == [400, positives]
+        assert (y_after != y).sum() == 2 * round(damage.label_noise * positives)
+        blank = X_after.iloc[kept].isna().to_numpy().mean()
+        assert blank == pytest.approx(damage.missing_values, abs=0.03)
+
+
+def test_a_stress_level_of_zero_is_the_plain_run_and_noise_hurts(bench):
+    grid = "datasets=[wisconsin] methods=[none] classifiers=[cart]"
+    assert bench.run(grid) == 0
+    plain = bench.scores()["gmean"].tolist()
+    assert bench.run(f"{grid} stress={{label_noise:[0.0,0.4]}}") == 0
+    clean, noisy = (rows for _, rows in bench.scores().groupby("dataset"))
+    assert clean["gmean"].tolist() == plain
+    assert noisy["gmean"].mean() < np.mean(plain) - 0.1
+    assert noisy["test_positives"].tolist() == clean["test_positives"].tolist()
+    assert bench.cli("verify", "out", "n_jobs=1") == 0
+
+
+def test_a_chain_is_searched_over_its_steps(bench):
+    bench.write(
+        "methods/chain.yaml",
+        """
+        chain:
+          steps:
+            over: {_target_: imblearn.over_sampling.SMOTE, sampling_strategy: 0.6}
+            under: random_under
+          grid: {over__k_neighbors: [2, 7], under__sampling_strategy: [0.8, 1.0]}
+        """,
+    )
+    assert bench.run("datasets=[haberman] methods=[chain] classifiers=[cart]") == 0
+    haberman = load("haberman")
+    steps = [
+        ("scale", MinMaxScaler()),
+        ("over", SMOTE(sampling_strategy=0.6, random_state=0)),
+        ("under", RandomUnderSampler(random_state=0)),
+        ("tree", DecisionTreeClassifier(random_state=0)),
+    ]
+    grid = {"over__k_neighbors": [2, 7], "under__sampling_strategy": [0.8, 1.0]}
+    inner, outer = (StratifiedKFold(n, shuffle=True, random_state=0) for n in (3, 5))
+    search = GridSearchCV(Pipeline(steps), grid, scoring=GMEAN, cv=inner)
+    plain = cross_val_score(search, haberman.X, haberman.y, scoring=GMEAN, cv=outer)
+    np.testing.assert_allclose(bench.scores()["gmean"], plain, atol=1e-12)
+    assert bench.cli("verify", "out", "--sample", 1, "n_jobs=1") == 0

@@ -8,6 +8,14 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, mod
 from imbench.datasets.spelling import unknown
 
 Checked = TypeVar("Checked", bound=BaseModel)
+_WORDING = {
+    "Input should": "must",
+    "valid integer": "whole number",
+    "valid dictionary": "mapping",
+    "a valid": "a",
+    "greater than or equal to": "at least",
+    "greater than": "above",
+}
 
 
 class Model(BaseModel):
@@ -67,5 +75,8 @@ def explain(error: ValidationError, where: str = "") -> str:
     elif fault["type"] == "missing":
         problem = "this key is required"
     else:
-        problem = f"{fault['msg'].replace('Input should', 'must')}, not {fault['input']!r:.80}"
+        wanted = fault["msg"].partition(", unable")[0]
+        for theirs, ours in _WORDING.items():
+            wanted = wanted.replace(theirs, ours)
+        problem = f"{wanted}, not {fault['input']!r:.80}"
     return f"{place}: {problem}" if place else problem

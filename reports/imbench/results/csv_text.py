@@ -31,7 +31,7 @@ def to_csv(frame: pd.DataFrame) -> bytes:
 def read_csv(path: Path, text_columns: Collection[str]) -> pd.DataFrame:
     """Only an empty cell is missing, and in a text column it is the empty string."""
     frame = csv.read_csv(
-        pa.BufferReader(path.read_bytes()),
+        pa.input_stream(pa.py_buffer(path.read_bytes()), "gzip" if path.suffix == ".gz" else None),
         csv.ReadOptions(use_threads=False),
         csv.ParseOptions(newlines_in_values=True),
         csv.ConvertOptions(column_types=dict.fromkeys(text_columns, pa.string()), null_values=[""]),

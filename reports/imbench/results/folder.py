@@ -1,5 +1,6 @@
 """Write a run's results to a folder, and read them back."""
 
+import gzip
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from imbench.results.config import Config
 from imbench.results.csv_text import read_csv, to_csv
 from imbench.results.errors import ResultError
 from imbench.results.ledger import (
+    COMPRESSED_SCORES,
     PLAIN_NAME,
     SUBFOLDERS,
     TOP_FILES,
@@ -62,15 +64,18 @@ def write_results(
     exhibits: Mapping[str, pd.DataFrame],
     extras: Mapping[str, bytes] | None = None,
     overwrite: bool = False,
+    compress: bool = False,
 ) -> None:
     """Store a run, after its parts. The manifest gains its checksums.
 
-    ``extras`` are the files of a recommendation, such as pipeline.py.
+    ``extras`` are the files of a recommendation, such as pipeline.py. ``compress`` stores the
+    scores as scores.csv.gz.
     """
     out = Path(out)
     scores = scores.reindex(columns=score_columns(manifest.config)) if scores.empty else scores
     whole_numbers = {name: "Int64" for name in COUNTS if name in scores}
-    files = {"scores.csv": to_csv(scores.astype(whole_numbers))}
+    text = to_csv(scores.astype(whole_numbers))
+    files = {COMPRESSED_SCORES: gzip.compress(text, mtime=0)} if compress else {"scores.csv": text}
     if (curve_table := curves.summarise(predictions)) is not None:
         files["curves.csv"] = to_csv(curves.pack(curve_table))
     for name, exhibit in exhibits.items():
@@ -145,7 +150,7 @@ def read_results(out: str | Path) -> Results:
         if checksum_of(out / name) != manifest.checksums.get(name)
     ]
     edited += [f"{name}/{file}" for name, part in parts.items() for file in part.edited]
-    path = out / "scores.csv"
+    path = out / (COMPRESSED_SCORES if COMPRESSED_SCORES in stored else "scores.csv")
     try:
         scores = _checked(read_csv(path, TEXT), manifest.config)
         exhibits, curve_table = {}, None

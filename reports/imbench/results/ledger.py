@@ -18,7 +18,15 @@ from imbench.results.errors import ResultError
 Group = Literal["results", "report"]
 
 LEDGER = "imbench-files.json"
-TOP_FILES = ("manifest.json", "scores.csv", "curves.csv", "predictions.parquet", "report.html")
+COMPRESSED_SCORES = "scores.csv.gz"
+TOP_FILES = (
+    "manifest.json",
+    "scores.csv",
+    COMPRESSED_SCORES,
+    "curves.csv",
+    "predictions.parquet",
+    "report.html",
+)
 PIPELINE, MODEL = "pipeline.py", "model.skops"
 EXTRAS = (PIPELINE, MODEL)
 SUBFOLDERS = ("tables", "figures", "exhibits")

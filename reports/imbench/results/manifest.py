@@ -18,7 +18,8 @@ class DataFacts(Model):
     ``folds`` counts the test folds of one seed. ``fold_hashes`` has, for each seed, the data's
     hash and a digest of its folds' rows, joined by a colon. ``split`` says who made them: the protocol, the
     data (partitions, a test file or a list of rows), or the order in time. ``grouped`` says what
-    was kept on one side of every split. Format 1 recorded none of the last four.
+    was kept on one side of every split. ``drawn`` data differ from seed to seed. Format 1 recorded
+    nothing after ``notes``.
     """
 
     rows: int
@@ -30,6 +31,7 @@ class DataFacts(Model):
     classes: dict[str, int] | None = None
     folds: int | None = None
     fold_hashes: dict[str, str] = {}
+    drawn: bool = False
     split: Literal["protocol", "given", "time"] = "protocol"
     grouped: Literal["groups", "duplicates"] | None = None
 

@@ -120,7 +120,8 @@ def _config(sources: Sources) -> Config:
 
 
 def _entries(axis: str, configs: Mapping[str, Config], meaning: Any) -> dict[str, Any]:
-    entries, first_seen = {}, {}
+    entries: dict[str, Any] = {}
+    first_seen: dict[str, tuple[str, object]] = {}
     for source, config in configs.items():
         for name, entry in getattr(config, axis).items():
             earlier, means = first_seen.setdefault(name, (source, meaning(config, entry)))
@@ -134,33 +135,23 @@ def _entries(axis: str, configs: Mapping[str, Config], meaning: Any) -> dict[str
 
 
 def _facts(dataset: str, sources: Sources, config: Config) -> DataFacts:
-    found = {
-        n: r.manifest.datasets[dataset]
-        for n, r in sources.items()
-        if dataset in r.manifest.datasets
-    }
-    (first_name, first), *others = found.items()
+    found = {n: r.manifest for n, r in sources.items() if dataset in r.manifest.datasets}
+    (first_name, first), *others = ((name, each.datasets[dataset]) for name, each in found.items())
+    # Where each seed draws other rows, only the same seeds can be compared.
+    is_drawn = all(each.datasets[dataset].drawn for each in found.values()) and all(
+        each.config.datasets[dataset].loader == config.datasets[dataset].loader
+        for each in found.values()
+    )
     hashes = dict(first.fold_hashes)
-    # A loader may draw other rows for each seed, and then only the same seeds can be compared.
-    entries = [sources[name].manifest.config.datasets[dataset] for name in found]
-    is_drawn = all(entry.loader and not entry.hash and entry == entries[0] for entry in entries)
-    is_drawn = is_drawn and str(entries[0].loader["_target_"]).startswith("imbench.")
     for name, facts in others:
-        shared = hashes.keys() & facts.fold_hashes.keys()
-        contents = [
-            (hashes[s].partition(":")[0], facts.fold_hashes[s].partition(":")[0]) for s in shared
-        ]
-        if any(a != b for a, b in contents) or (
-            facts.hash != first.hash and not (is_drawn and hashes and facts.fold_hashes)
-        ):
+        differing = [s for s, own in facts.fold_hashes.items() if hashes.get(s, own) != own]
+        if bool(differing) if is_drawn else facts.hash != first.hash:
             raise ResultError(f"{first_name} and {name} have other data under the name {dataset}.")
-        if any(hashes[seed] != facts.fold_hashes[seed] for seed in shared):
+        if differing:
             raise ResultError(f"{first_name} and {name} split {dataset} into other folds.")
         hashes |= facts.fold_hashes
-    if not is_drawn or not hashes:
-        return first.but(fold_hashes=hashes)
     in_order = (hashes[str(seed)].partition(":")[0] for seed in config.seeds if str(seed) in hashes)
-    return first.but(fold_hashes=hashes, hash=combined_hash(in_order))
+    return first.but(fold_hashes=hashes, hash=combined_hash(in_order) if is_drawn else first.hash)
 
 
 def _rows(sources: Sources, config: Config, facts: Mapping[str, DataFacts]) -> Iterator[Row]:

@@ -72,7 +72,14 @@ def run_experiment(
         for place, part in collected.items():
             predictions = _predictions(part, settings)
             tables = part.scores, predictions, part.exhibits
-            write_results(out / place, part.manifest, *tables, part.extras, settings.overwrite)
+            write_results(
+                out / place,
+                part.manifest,
+                *tables,
+                part.extras,
+                settings.overwrite,
+                settings.compress,
+            )
         imbench.reports.draw(out, overwrite=settings.overwrite)
         return read_results(out)
 

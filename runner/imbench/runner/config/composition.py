@@ -45,6 +45,7 @@ def compose_config(
     config |= plain | {"metrics": _metrics(config["metrics"], plain.get("metrics", []))}
     for setting in config.keys() - known:
         raise UsageError(unknown("setting", setting, sorted(known)))
+    config["parts"] = config["parts"] or {}
     for setting in MAPPINGS:
         if not isinstance(config.get(setting), dict):
             raise UsageError(f"{setting} must be a mapping of names to entries.")

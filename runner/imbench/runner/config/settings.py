@@ -21,6 +21,7 @@ class Settings(Model):
     overwrite: bool = False
     keep_earlier: bool = False
     predictions: bool = True
+    compress: bool = False
     cache: Path | None = None
     reuse: list[str] = []
     n_jobs: StrictInt = -1

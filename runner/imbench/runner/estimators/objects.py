@@ -22,7 +22,7 @@ from sklearn.base import clone
 
 from imbench.runner.errors import UsageError, describe
 from imbench.runner.estimators import sources
-from imbench.runner.estimators.specs import OBJECT, TARGET, TUPLE, UNIDENTIFIED, Spec, parameters_of
+from imbench.runner.estimators.specs import OBJECT, TARGET, TUPLE, UNIDENTIFIED, Spec
 
 # They differ between two definitions of one class, and never change what it does.
 _INCIDENTAL = {
@@ -91,7 +91,7 @@ def _constructor_arguments(value: Any) -> dict[str, Any] | None:
     if not hasattr(value, "__dict__") or callable(value) or not _is_importable(kind):
         return None
     try:
-        accepted = parameters_of(kind)
+        accepted = inspect.signature(kind).parameters
         if hasattr(value, "get_params"):
             arguments = value.get_params(deep=False)
         else:

@@ -209,8 +209,9 @@ def _is_users(name: str) -> bool:
     if file := found.get("__file__"):
         return file.endswith(".py") and not sources.is_in_library(file)
     spec = found.get("__spec__")
-    is_folder = spec is not None and spec.origin is None and "__path__" in found
-    return is_folder and not any(map(sources.is_in_library, _folders_of(spec)))
+    if spec is None or spec.origin or "__path__" not in found:
+        return False
+    return not any(map(sources.is_in_library, _folders_of(spec)))
 
 
 def _folders_of(spec: ModuleSpec) -> list[str]:

@@ -74,7 +74,8 @@ def _wants_seed(factory: Callable[..., Any], arguments: Spec) -> bool:
     if hasattr(factory, "split") and "shuffle" in accepted:  # KFold refuses a seed it cannot use
         return bool(arguments.get("shuffle", accepted["shuffle"].default))
     if takes_any_keyword(factory) and inspect.isclass(factory):  # XGBoost passes it to its base
-        return any("random_state" in parameters_of(base.__init__) for base in factory.__mro__)
+        inits = (vars(base)["__init__"] for base in factory.__mro__ if "__init__" in vars(base))
+        return any("random_state" in parameters_of(init) for init in inits)
     return "random_state" in accepted
 
 

@@ -41,11 +41,15 @@ class Sample:
 
 
 class Loader:
-    """Loads each data set once, however many entries and parts name it."""
+    """Loads each data set once, however many entries and parts name it.
+
+    ``drawn`` has those that are samples drawn with a seed.
+    """
 
     def __init__(self, finder: CodeFinder) -> None:
         self._finder = finder
         self._loaded: dict[object, Dataset] = {}
+        self.drawn: set[Dataset] = set()
 
     def load(self, experiment: Experiment, name: str, seed: int) -> Dataset:
         config = experiment.config
@@ -69,6 +73,8 @@ class Loader:
                 if config.protocol.group_duplicates:
                     dataset = replace(dataset, groups=imbench.datasets.duplicate_groups(dataset))
                 self._loaded[key] = dataset
+                if drawn is not None:
+                    self.drawn.add(dataset)
         return self._loaded[key]
 
 
@@ -121,7 +127,7 @@ def _digest(count: int, *rows: np.ndarray) -> str:
     return hashlib.sha256(f"{count}:".encode() + content).hexdigest()[:24]
 
 
-def describe_samples(samples: Sequence[Sample], seeds: Sequence[int]) -> DataFacts:
+def describe_samples(samples: Sequence[Sample], seeds: Sequence[int], drawn: bool) -> DataFacts:
     """What the manifest says of a data set. The counts are the first seed's."""
     first = samples[0]
     dataset, sizes = first.dataset, np.bincount(first.dataset.y, minlength=2).tolist()
@@ -137,6 +143,7 @@ def describe_samples(samples: Sequence[Sample], seeds: Sequence[int]) -> DataFac
         classes=None if is_binary else dict(zip(map(str, dataset.classes), sizes, strict=True)),
         folds=len(first.folds),
         fold_hashes={str(seed): sample.hash for seed, sample in zip(seeds, samples, strict=True)},
+        drawn=drawn,
         split=first.split,
         grouped=grouped if _keeps_groups_whole(first) else None,
     )

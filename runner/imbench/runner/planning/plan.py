@@ -33,6 +33,7 @@ class Plan:
     drafter: Drafter
     notes: list[str] = field(default_factory=list)
     samples: dict[tuple[str, int], Sample] = field(default_factory=dict)
+    drawn: set[str] = field(default_factory=set)
     procedures: dict[str, Procedure] = field(default_factory=dict)
     blueprints: dict[tuple[str, str], Blueprint] = field(default_factory=dict)
     keys: dict[Cell, str] = field(default_factory=dict)
@@ -70,7 +71,9 @@ class Plan:
     def facts(self) -> dict[str, DataFacts]:
         seeds = self.config.seeds
         return {
-            name: describe_samples([self.samples[name, seed] for seed in seeds], seeds)
+            name: describe_samples(
+                [self.samples[name, seed] for seed in seeds], seeds, name in self.drawn
+            )
             for name in self.config.datasets
         }
 
@@ -100,6 +103,8 @@ class Planner:
             except MissingExtraError as error:
                 missing[name] = error
                 continue
+            if datasets[0] in self._loader.drawn:
+                plan.drawn.add(name)
             procedure = plan.procedures[name] = plan.drafter.procedure(entry, datasets[0])
             for metric in config.metrics:
                 plan.drafter.metric(metric, procedure.classes)
