@@ -9,6 +9,7 @@ import numpy as np
 from imbench.methods.notices import NotApplicableError
 from imbench.runner.errors import describe
 from imbench.runner.estimators.scope import used_by
+from imbench.runner.evaluation.answers import Need
 from imbench.runner.evaluation.fitting import fit, predict
 from imbench.runner.evaluation.training import Fold, Resampler, observed
 from imbench.runner.evaluation.tuning import Search
@@ -61,16 +62,16 @@ def _evaluate_cell(
     fold: Fold, method: Method, classifier: Classifier, resampler: Resampler
 ) -> Result:
     start = time.perf_counter()
-    search = Search(method, classifier, resampler)
-    choice = search.best(fold)
+    search = Search(fold, method, classifier, resampler)
+    choice = search.best()
     tune_seconds = time.perf_counter() - start
 
     train = resampler.training_set(fold, choice.method_params)
     with observed(fold.seed) as fitting:
-        model = choice.model(fold)
+        model = choice.model(fold.procedure, fold.seed)
         fit(model, train)
     with observed(fold.seed) as predicting:
-        predictions = predict(model, train, fold)
+        predictions = predict(model, train, fold, Need.EVERYTHING)
 
     fell_back = train.resampling.fell_back or fitting.fell_back
     status = "unchanged" if train.unchanged else "fallback" if fell_back else "ok"

@@ -9,8 +9,10 @@ import numpy as np
 from imbench.results.metrics import METRICS, Metric
 from imbench.results.predictions import Predictions
 from imbench.runner.estimators.specs import TARGET, parameters_of
+from imbench.runner.evaluation.answers import Need, as_predictions, ask
+from imbench.runner.evaluation.shortcuts.one_pass import ask_once
 from imbench.runner.evaluation.training import Fold, TrainingSet
-from imbench.runner.planning.cells import Classifier, Method
+from imbench.runner.planning.cells import Classifier, Method, Procedure
 
 
 @dataclass(frozen=True)
@@ -53,62 +55,30 @@ class Choice:
             f"{step}__{key}": value for key, value in self.method_params.items()
         }
 
-    def model(self, fold: Fold) -> Any:
+    def model(self, procedure: Procedure, seed: int) -> Any:
         """A new classifier, inside the method if that wraps it."""
-        classifier = self.classifier.blueprint.build(fold.seed, self.classifier_params)
+        classifier = self.classifier.blueprint.build(seed, self.classifier_params)
         if (wrapper := self.method.wrapper) is None:
             return classifier
         params = self.method_params | {"estimator": classifier}
         with wrapper.running():
             kind = pkgutil.resolve_name(wrapper.spec[TARGET]) if TARGET in wrapper.spec else None
         if kind and "metric" in parameters_of(kind) and "metric" not in wrapper.spec | params:
-            params["metric"] = MetricOfLabels(fold.procedure.metric, fold.procedure.classes)
-        return wrapper.build(fold.seed, params)
+            params["metric"] = MetricOfLabels(procedure.metric, procedure.classes)
+        return wrapper.build(seed, params)
 
 
 def fit(model: Any, train: TrainingSet) -> None:
+    """Fit on a copy of the rows, and with their groups if the model takes those."""
     takes_groups = train.groups is not None and "groups" in parameters_of(type(model).fit)
     extra = {"groups": np.array(train.groups)} if takes_groups else {}
     model.fit(train.X.copy(), train.y.copy(), **extra)
 
 
-def predict(model: Any, train: TrainingSet, fold: Fold, with_scores: bool = True) -> Predictions:
-    X, classes = train.X_test, fold.procedure.classes
-    predicted = _checked("predict", np.ravel(model.predict(X.copy())), (len(X),))
-    if not np.isin(predicted, range(len(classes))).all():
-        raise ValueError("The classifier's predict returned labels that are not in the data.")
-    score = probability = None
-    seen = np.unique(train.y) if with_scores else np.empty(0)
-    if with_scores and hasattr(model, "predict_proba"):
-        shares = _checked("predict_proba", model.predict_proba(X.copy()), (len(X), len(seen)))
-        score = probability = _per_class(shares, seen, len(classes), absent=0.0)
-    # An SVC that scores pairs of classes has no column per class.
-    by_pairs = len(classes) > 2 and getattr(model, "decision_function_shape", None) == "ovo"
-    if with_scores and hasattr(model, "decision_function") and not by_pairs:
-        shape = (len(X),) if len(seen) == 2 else (len(X), len(seen))
-        score = _checked("decision_function", model.decision_function(X.copy()), shape)
-        if len(classes) > 2:
-            margins = np.column_stack([-score, score]) if len(seen) == 2 else score
-            score = _per_class(margins, seen, len(classes), absent=margins.min())
-    small = np.min_scalar_type(-len(classes))
-    return Predictions(
-        fold.y_test.astype(small), predicted.astype(small), score, probability, classes
-    )
-
-
-def _per_class(columns: np.ndarray, seen: np.ndarray, classes: int, absent: float) -> np.ndarray:
-    """A user's own folds may leave a class out of the training rows."""
-    if classes == 2:
-        return np.ascontiguousarray(columns[:, 1])
-    every = np.full((len(columns), classes), absent)
-    every[:, seen] = columns
-    return every
-
-
-def _checked(method: str, returned: Any, shape: tuple[int, ...]) -> np.ndarray:
-    values = np.asarray(returned, dtype=np.float64)
-    if values.shape != shape:
-        raise ValueError(f"The classifier's {method} returned shape {values.shape}, not {shape}.")
-    if np.isnan(values).any():
-        raise ValueError(f"The classifier's {method} returned NaN.")
-    return values
+def predict(model: Any, train: TrainingSet, fold: Fold, need: Need) -> Predictions:
+    """What a fitted model says about the fold's held-out rows, checked."""
+    if need is Need.EVERYTHING and fold.procedure.shortcuts:
+        answer = ask_once(model, train.X_test)
+    else:
+        answer = ask(model, train.X_test, need)
+    return as_predictions(answer, fold.y_test, train.problem.classes, fold.procedure.classes)

@@ -17,7 +17,11 @@ from imbench.datasets.prepare.encoder import make_encoder
 from imbench.methods.notices import FallbackWarning
 from imbench.runner.estimators.blueprint import Blueprint
 from imbench.runner.evaluation.damage import damaged
+from imbench.runner.evaluation.shortcuts.lookup import resample_quickly
+from imbench.runner.evaluation.shortcuts.problem import Problem
 from imbench.runner.planning.cells import Damage, Procedure
+
+KEPT_BYTES = 256 * 2**20
 
 
 @dataclass
@@ -29,11 +33,16 @@ class Step:
     fell_back: bool = False
 
 
-@contextmanager
-def observed(seed: int) -> Iterator[Step]:
-    # Code that draws from the global generators must not depend on what ran before it.
+def seed_globally(seed: int) -> None:
+    """Code that draws from the global generators must not depend on what ran before it."""
     np.random.seed(seed)
     random.seed(seed)
+
+
+@contextmanager
+def observed(seed: int) -> Iterator[Step]:
+    """Seed the global generators, then record the time and the warnings of the block."""
+    seed_globally(seed)
     step, start = Step(), time.perf_counter()
     with warnings.catch_warnings(record=True, action="always") as caught:
         yield step
@@ -51,7 +60,28 @@ class TrainingSet:
     X_test: np.ndarray
     groups: np.ndarray | None = None
     resampling: Step = field(default_factory=Step)
-    unchanged: bool = False
+    original: "TrainingSet | None" = None
+
+    @cached_property
+    def problem(self) -> Problem:
+        """The same rows, as shortcuts take them."""
+        original = self.original and self.original.problem
+        return Problem(self.X, self.y, self.X_test, self.groups, original=original)
+
+    @cached_property
+    def is_finite(self) -> bool:
+        """A user's scaler or transformer may leave values that only some classifiers take."""
+        return bool(np.isfinite(self.X).all() and np.isfinite(self.X_test).all())
+
+    @cached_property
+    def unchanged(self) -> bool:
+        """Whether a sampler returned its input, in any order."""
+        if (before := self.original) is None or before.X.shape != self.X.shape:
+            return False
+        if not np.array_equal(np.bincount(before.y), np.bincount(self.y)):
+            return False
+        old, new = np.column_stack([before.X, before.y]), np.column_stack([self.X, self.y])
+        return np.array_equal(old, new) or np.array_equal(*map(_sorted_rows, (old, new)))
 
 
 class Fold:
@@ -96,35 +126,51 @@ class Fold:
 
 
 class Resampler:
-    """Resamples each fold once per setting of one sampler, and remembers failures too."""
+    """Resamples each fold once per setting of one sampler, and remembers failures too.
+
+    Past ``KEPT_BYTES``, sets for tuning are made again when they are needed, with the same seed.
+    """
 
     def __init__(self, sampler: Blueprint | None) -> None:
         self.sampler = sampler
         self._done: dict[tuple[Fold, str], TrainingSet | Exception] = {}
+        self._kept_bytes = 0
 
-    def training_set(self, fold: Fold, params: dict[str, Any]) -> TrainingSet:
+    def training_set(
+        self, fold: Fold, params: dict[str, Any], for_tuning: bool = False
+    ) -> TrainingSet:
+        """The fold's training rows, resampled. Only those for tuning may come from a shortcut."""
         if self.sampler is None:
             return fold.train
         key = fold, repr(params)
-        if key not in self._done:
+        if (done := self._done.get(key)) is None:
             try:
-                self._done[key] = _resample(fold, self.sampler, params)
+                done = _resample(
+                    fold, self.sampler, params, for_tuning and fold.procedure.shortcuts
+                )
+                self._kept_bytes += done.X.nbytes
             except Exception as error:
-                self._done[key] = error
-        if isinstance(done := self._done[key], Exception):
+                done = error
+            if self._kept_bytes <= KEPT_BYTES or not for_tuning:
+                self._done[key] = done
+        if isinstance(done, Exception):
             raise done
         return done
 
 
-def _resample(fold: Fold, blueprint: Blueprint, params: dict[str, Any]) -> TrainingSet:
+def _resample(
+    fold: Fold, blueprint: Blueprint, params: dict[str, Any], quickly: bool
+) -> TrainingSet:
     before, X_test = fold.train, fold.train.X_test
     with observed(fold.seed) as step, blueprint.running():
         sampler = blueprint.build(fold.seed, params)
-        X, y = sampler.fit_resample(before.X.copy(), before.y.copy())
+        found = resample_quickly(sampler, before.problem) if quickly and before.is_finite else None
+        X, y = found or sampler.fit_resample(before.X.copy(), before.y.copy())
         for transformer in _transformers_in(sampler):
             X_test = _dense(transformer.transform(X_test.copy()))
-    X, y = _checked(_dense(X), np.asarray(y), before.y, columns=X_test.shape[1])
-    return TrainingSet(X, y, X_test, None, step, unchanged=_same_rows(before, X, y))
+    if found is None:
+        X, y = _checked(_dense(X), np.asarray(y), before.problem.classes, X_test.shape[1])
+    return TrainingSet(X, y, X_test, None, step, before)
 
 
 def _transformers_in(sampler: Any) -> list[Any]:
@@ -140,7 +186,7 @@ def _dense(X: Any) -> np.ndarray:
 
 
 def _checked(
-    X: np.ndarray, y: np.ndarray, y_before: np.ndarray, columns: int
+    X: np.ndarray, y: np.ndarray, given: np.ndarray, columns: int
 ) -> tuple[np.ndarray, np.ndarray]:
     if y.ndim != 1 or X.shape != (len(y), columns):
         raise ValueError(
@@ -149,14 +195,10 @@ def _checked(
         )
     if not np.isfinite(X).all():
         raise ValueError("The sampler returned NaN or infinite values.")
-    if not np.array_equal(returned := np.unique(y), given := np.unique(y_before)):
+    if not np.array_equal(returned := np.unique(y), given):
         raise ValueError(f"The sampler returned the labels {returned[:12]}, and not {given[:12]}.")
     return X, y.astype(np.int64)
 
 
-def _same_rows(before: TrainingSet, X: np.ndarray, y: np.ndarray) -> bool:
-    """Whether the sampler returned its input, in any order."""
-    if X.shape != before.X.shape:
-        return False
-    old, new = np.column_stack([before.X, before.y]), np.column_stack([X, y])
-    return np.array_equal(old[np.lexsort(old.T)], new[np.lexsort(new.T)])
+def _sorted_rows(rows: np.ndarray) -> np.ndarray:
+    return rows[np.lexsort(rows.T)]

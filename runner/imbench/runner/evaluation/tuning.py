@@ -1,94 +1,144 @@
 """The choice that GridSearchCV would make over the whole pipeline, with no work repeated."""
 
-from dataclasses import dataclass, field
+import hashlib
+from collections import defaultdict
+from typing import Any
 
 import numpy as np
 
 from imbench.methods.notices import NotApplicableError
 from imbench.results.predictions import Predictions
 from imbench.runner.errors import describe
+from imbench.runner.evaluation.answers import Answer, Need, as_predictions
 from imbench.runner.evaluation.fitting import Choice, fit, predict
 from imbench.runner.evaluation.race import race
-from imbench.runner.evaluation.shortcuts.lookup import predict_grid
-from imbench.runner.evaluation.training import Fold, Resampler, TrainingSet, observed
+from imbench.runner.evaluation.shortcuts.lookup import answer_together
+from imbench.runner.evaluation.training import (
+    Fold,
+    Resampler,
+    TrainingSet,
+    observed,
+    seed_globally,
+)
 from imbench.runner.planning.cells import Classifier, Method
 
 
-@dataclass
 class Search:
-    method: Method
-    classifier: Classifier
-    resampler: Resampler
-    messages: list[str] = field(default_factory=list)
-    errors: list[Exception] = field(default_factory=list)
+    """Tunes a method and a classifier together, on the training rows of one fold.
 
-    def best(self, fold: Fold) -> Choice:
+    With ``Procedure.shortcuts`` off, the named classes fit every setting on every inner fold.
+    ``messages`` collects the warnings.
+    """
+
+    def __init__(
+        self, fold: Fold, method: Method, classifier: Classifier, resampler: Resampler
+    ) -> None:
+        self.fold, self.procedure, self.resampler = fold, fold.procedure, resampler
+        self.choices = Choice.all(method, classifier)
+        self.messages: list[str] = []
+        self._need = Need.of(self.procedure.metric, len(self.procedure.classes))
+        if self._need is Need.ORDER and not self.procedure.shortcuts:
+            self._need = Need.EVERYTHING
+        # Choices whose places are equal modulo this number train on the same rows.
+        self._n_training_sets = len(method.candidates) if method.sampler else 1
+        self._errors: list[Exception] = []
+        self._models: dict[int, Any] = {}
+        self._known_scores: dict[tuple[Fold, bytes], float] = {}
+
+    def best(self) -> Choice:
         """The first choice with the best mean over the inner folds. One that fails ranks last."""
-        choices = Choice.all(self.method, self.classifier)
-        if len(choices) == 1:
-            return choices[0]
-        metric = fold.procedure.metric
+        if len(self.choices) == 1:
+            return self.choices[0]
+        means = self._means()
+        if failed := np.isnan(means).sum():
+            reason = self._errors[0] if self._errors else ValueError("The metric has no value.")
+            if failed == len(means):
+                raise reason
+            self.messages.append(f"{failed} of {len(means)} settings failed: {describe(reason)}")
+        return self.choices[int(np.flatnonzero(means == np.nanmax(means))[0])]
+
+    def _means(self) -> np.ndarray:
+        metric, folds = self.procedure.metric, self.fold.inner_folds
         sign = 1 if metric.higher_is_better else -1
 
-        def score(wanted: np.ndarray, column: int) -> np.ndarray:
-            return sign * self._scores(fold.inner_folds[column], [choices[i] for i in wanted])
+        def score(places: np.ndarray, column: int) -> np.ndarray:
+            return sign * self._scores(folds[column], places.tolist())
 
-        bounded = metric.perfect is not None and fold.procedure.shortcuts
-        perfect = sign * (metric.perfect or 0.0) if bounded else np.inf
-        means = race(score, len(choices), len(fold.inner_folds), perfect)
-        if failed := np.isnan(means).sum():
-            reason = self.errors[0] if self.errors else ValueError("The metric has no value.")
-            if failed == len(choices):
-                raise reason
-            self.messages.append(f"{failed} of {len(choices)} settings failed: {describe(reason)}")
-        return choices[int(np.nanargmax(means))]
+        if metric.perfect is not None and self.procedure.shortcuts:
+            return race(score, len(self.choices), len(folds), sign * metric.perfect)
+        everyone = np.arange(len(self.choices))
+        return np.column_stack([score(everyone, c) for c in range(len(folds))]).mean(axis=1)
 
-    def _scores(self, fold: Fold, choices: list[Choice]) -> np.ndarray:
-        scores = np.full(len(choices), np.nan)
-        for params in self.method.candidates:
-            if places := [i for i, choice in enumerate(choices) if choice.method_params == params]:
-                scores[places] = self._scores_on_one_set(fold, [choices[i] for i in places])
-        return scores
+    def _scores(self, fold: Fold, places: list[int]) -> np.ndarray:
+        by_training_set = defaultdict(list)
+        for place in places:
+            by_training_set[place % self._n_training_sets].append(place)
+        scores = np.full(len(self.choices), np.nan)
+        for alike in by_training_set.values():
+            params = self.choices[alike[0]].method_params
+            try:
+                train = self.resampler.training_set(fold, params, for_tuning=True)
+            except Exception as error:
+                self._errors.append(error)
+            else:
+                scores[alike] = self._scores_on(fold, train, alike)
+        return scores[places]
 
-    def _scores_on_one_set(self, fold: Fold, choices: list[Choice]) -> list[float]:
-        """Score choices that differ only in the classifier's parameters."""
-        try:
-            train = self.resampler.training_set(fold, choices[0].method_params)
-        except Exception as error:
-            self.errors.append(error)
-            return [np.nan] * len(choices)
+    def _scores_on(self, fold: Fold, train: TrainingSet, places: list[int]) -> list[float]:
         with observed(fold.seed) as step:
-            answers = self._by_shortcut(fold, train, choices) or [
-                self._by_fitting(fold, train, choice) for choice in choices
+            answers = self._by_shortcut(train, places)
+            scores = [
+                self._score(fold, self._predictions(fold, train, place, answer))
+                for place, answer in zip(places, answers, strict=True)
             ]
-            compute = fold.procedure.metric.compute
-            scores = [np.nan if answer is None else compute(answer) for answer in answers]
         self.messages += train.resampling.messages + step.messages
         return scores
 
-    def _by_shortcut(
-        self, fold: Fold, train: TrainingSet, choices: list[Choice]
-    ) -> list[Predictions | None]:
-        procedure = fold.procedure
-        if self.method.wrapper or procedure.metric.needs_scores or len(procedure.classes) > 2:
-            return []
-        if not procedure.shortcuts:
-            return []
-        candidates = self.classifier.blueprint.make(
-            [c.classifier_params for c in choices], fold.seed
-        )
-        rows = predict_grid(choices[0].model(fold), candidates, train.X, train.y, train.X_test)
-        if rows is None:
-            return []
-        return [Predictions(fold.y_test, row, classes=procedure.classes) for row in rows]
+    def _by_shortcut(self, train: TrainingSet, places: list[int]) -> list[Answer | None]:
+        if not self.procedure.shortcuts or not train.is_finite:
+            return [None] * len(places)
+        return answer_together([self._model(place) for place in places], train.problem, self._need)
 
-    def _by_fitting(self, fold: Fold, train: TrainingSet, choice: Choice) -> Predictions | None:
+    def _model(self, place: int) -> Any:
+        """An unfitted model that stays so, or None. The plain fit reports why there is none."""
+        if (key := place // self._n_training_sets) not in self._models:
+            try:
+                self._models[key] = self.choices[place].model(self.procedure, self.fold.seed)
+            except Exception:
+                self._models[key] = None
+        return self._models[key]
+
+    def _predictions(
+        self, fold: Fold, train: TrainingSet, place: int, answer: Answer | None
+    ) -> Predictions | None:
         try:
-            model = choice.model(fold)
+            if answer is not None:
+                seen = train.problem.classes
+                return as_predictions(answer, fold.y_test, seen, self.procedure.classes)
+            seed_globally(fold.seed)
+            model = self.choices[place].model(self.procedure, fold.seed)
             fit(model, train)
-            return predict(model, train, fold, fold.procedure.metric.needs_scores)
+            return predict(model, train, fold, self._need)
         except NotApplicableError:
             raise
         except Exception as error:
-            self.errors.append(error)
+            self._errors.append(error)
             return None
+
+    def _score(self, fold: Fold, predictions: Predictions | None) -> float:
+        """A user's scorer can be slow, so equal predictions are scored once."""
+        if predictions is None:
+            return np.nan
+        key = fold, _digest(predictions)
+        if key not in self._known_scores or not self.procedure.shortcuts:
+            try:
+                self._known_scores[key] = self.procedure.metric.compute(predictions)
+            except Exception as error:
+                self._errors.append(error)
+                self._known_scores[key] = np.nan
+        return self._known_scores[key]
+
+
+def _digest(predictions: Predictions) -> bytes:
+    parts = predictions.predicted, predictions.score, predictions.probability
+    return hashlib.sha256(b"".join(b"-" if p is None else p.tobytes() for p in parts)).digest()

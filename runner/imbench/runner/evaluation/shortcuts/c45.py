@@ -1,26 +1,38 @@
 """C4.5: one sort serves every tree, and one grown tree every pruning confidence."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from imbench.methods.c45.classifier import check_parameters
+from imbench.methods.c45.classifier import C45Classifier, check_parameters
 from imbench.methods.c45.growing import grow_each, prepare
 from imbench.methods.c45.pruning import prune
+from imbench.runner.evaluation.answers import Answer, Need
+from imbench.runner.evaluation.shortcuts.problem import Answers, Problem, by_group
 
-PARAMETERS = {"confidence", "min_samples_leaf"}
+
+def answer(models: Sequence[C45Classifier], problem: Problem, need: Need) -> Answers:
+    """The shortcut for ``C45Classifier``. See ``lookup.answer_together``."""
+    return by_group(models, _is_valid, lambda valid: _answer(valid, problem, need))
 
 
-def predict_grid(
-    settings: list[dict[str, Any]], X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray
-) -> np.ndarray | None:
-    """Predictions for each setting."""
+def _is_valid(model: C45Classifier) -> bool | None:
     try:
-        for setting in settings:
-            check_parameters(**setting)
+        check_parameters(model.confidence, model.min_samples_leaf)
     except ValueError:
         return None
-    training = prepare(X_train, y_train, np.ones(len(y_train)), n_classes=2)
-    grown = grow_each(training, {setting["min_samples_leaf"] for setting in settings})
-    pruned = (prune(grown[s["min_samples_leaf"]], training, s["confidence"]) for s in settings)
-    return np.array([tree.predict(X_test) for tree in pruned])
+    return True
+
+
+def _answer(models: list[C45Classifier], problem: Problem, need: Need) -> Answers:
+    weights = np.ones(len(problem.y)) if problem.sample_weight is None else problem.sample_weight
+    weights = weights / min(weights.mean(), 1.0)
+    training = prepare(problem.X, problem.codes, weights, len(problem.classes))
+    grown = grow_each(training, {model.min_samples_leaf for model in models})
+    answers: Answers = []
+    for model in models:
+        tree = prune(grown[model.min_samples_leaf], training, model.confidence)
+        leaves = tree.leaf_weights(problem.X_test)
+        shares = None if need is Need.LABELS else leaves / leaves.sum(axis=1, keepdims=True)
+        answers.append(Answer(problem.classes[leaves.argmax(axis=1)], shares))
+    return answers

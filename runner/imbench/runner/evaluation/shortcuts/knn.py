@@ -1,85 +1,151 @@
-"""KNN: one neighbour search serves every k."""
+"""KNN: one neighbour search serves every k, both weightings, and every oversampled copy."""
 
-from numbers import Integral
-from typing import Any
+from collections.abc import Sequence
+from copy import copy
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
 from imbench.methods.neighbors import Tree
+from imbench.runner.evaluation.answers import Answer, Need
+from imbench.runner.evaluation.shortcuts.problem import (
+    Answers,
+    Problem,
+    by_group,
+    identity,
+    is_whole,
+)
+from imbench.runner.evaluation.shortcuts.votes import admit_nearer, count_votes
 
-PARAMETERS = {"n_neighbors"}
 # Neighbours past the largest k, to see where a run of tied distances ends.
 LOOK_AHEAD = 4
-LARGEST_VALUE = 1e60
+LARGEST_NORM = 1e120
+# Measuring every row beats a tree up to about this many rows times features.
+SCAN_UP_TO = 40_000
+# The user guide's rule for algorithm="auto": brute force on wider data than this, or for a large k.
+WIDEST_FOR_TREE = 15
+ROUNDING = float(np.finfo(np.float64).eps)
+METRICS = ("minkowski", "euclidean", "l2", "manhattan", "cityblock", "l1", "chebyshev", "cosine")
 
 
-def predict_grid(
-    settings: list[dict[str, Any]], X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray
-) -> np.ndarray | None:
-    """Predictions for each setting.
+class Neighbours(NamedTuple):
+    """By [held-out row, rank]: a distance and a class. Rounding is within ``slack``."""
 
-    Tied distances: rows as far as the k-th neighbour, to within rounding, may fill the last
-    places in any way. Where every such choice gives the same vote, that is the prediction.
-    Where not, scikit-learn's own search for that k decides.
-    """
-    ks = [setting["n_neighbors"] for setting in settings]
-    if (votes := _vote_ranges(ks, X_train, y_train, X_test)) is None:
-        return None
-    predictions = np.empty((len(ks), len(X_test)), dtype=np.int64)
-    for predicted, k, (fewest, most) in zip(predictions, ks, votes, strict=True):
-        predicted[:] = 2 * fewest > k
-        if (undecided := predicted != (2 * most > k)).any():
-            predicted[undecided] = _ask_plainly(k, X_train, y_train, X_test, undecided)
-    return predictions
+    distances: np.ndarray
+    codes: np.ndarray
+    slack: float
 
 
-def predict_with_scores(
-    setting: dict[str, Any], X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray
-) -> tuple[np.ndarray, ...] | None:
-    """Predictions, scores and probabilities, unless a tie leaves some row's vote open."""
-    k = setting["n_neighbors"]
-    votes = _vote_ranges([k], X_train, y_train, X_test)
-    if votes is None or not np.array_equal(*votes[0]):
-        return None
-    positives = votes[0][0]
-    return (2 * positives > k).astype(np.int64), positives / k, positives / k
+def answer(models: Sequence[KNeighborsClassifier], problem: Problem, need: Need) -> Answers:
+    """The shortcut for ``KNeighborsClassifier``. See ``lookup.answer_together``."""
+    if not _largest_norm(problem) < LARGEST_NORM:
+        return [None] * len(models)
+
+    def search_of(model: KNeighborsClassifier) -> object:
+        is_known = (
+            is_whole(model.n_neighbors, 1, len(problem.X))
+            and model.weights in ("uniform", "distance")
+            and model.metric in METRICS
+        )
+        if not is_known:
+            return None
+        return identity(model, ("n_neighbors", "weights")), _is_large(model, problem)
+
+    return by_group(models, search_of, lambda alike: _answer(alike, problem, need))
 
 
-def _vote_ranges(
-    ks: list[Any], X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray
-) -> list[tuple[np.ndarray, np.ndarray]] | None:
-    if not all(isinstance(k, Integral) and 1 <= int(k) <= len(X_train) for k in ks):
-        return None
-    if max(np.abs(X).max() for X in (X_train, X_test)) > LARGEST_VALUE:
-        return None
-    # The most that rounding moves a squared distance, however it is computed.
-    scale = 4 * max(np.square(X).sum(axis=1).max() for X in (X_train, X_test))
-    slack = 2 * (X_train.shape[1] + 4) * np.finfo(np.float64).eps * scale
-    distances, found = Tree(X_train).nearest(X_test, min(max(ks) + LOOK_AHEAD, len(X_train)))
-    squared, positive = distances**2, y_train[found] == 1
-    return [_positive_votes(squared, positive, k, slack) for k in ks]
+def _answer(models: list[KNeighborsClassifier], problem: Problem, need: Need) -> Answers:
+    @cache
+    def fitted() -> KNeighborsClassifier:
+        return copy(models[0]).fit(problem.X, problem.codes)
+
+    width = min(max(model.n_neighbors for model in models) + LOOK_AHEAD, len(problem.X))
+    if all(map(_counts_euclidean_votes, models)):
+        found = _search(problem, width)
+    else:
+        # Weights need the very distances that scikit-learn computes.
+        distances, rows = fitted().kneighbors(problem.X_test, width)
+        found = Neighbours(distances, problem.codes[rows], 1e-12 * distances.max())
+    answers: Answers = []
+    for model in models:
+        weighted = model.weights == "distance"
+        votes, open_votes, open_winner = count_votes(
+            *found[:2], int(model.n_neighbors), found.slack, weighted, len(problem.classes)
+        )
+        shares = votes if need is Need.LABELS else votes / votes.sum(axis=1, keepdims=True)
+        winners = votes.argmax(axis=1)
+        rows = open_winner if need is Need.LABELS else open_votes | open_winner
+        if rows.any():
+            plain = fitted()
+            plain.n_neighbors, plain.weights = model.n_neighbors, model.weights
+            shares[rows] = _ask(plain, "predict_proba", problem, rows)
+            plainly = _ask(plain, "predict", problem, rows) if weighted else shares[rows].argmax(1)
+            winners[rows] = plainly
+        answers.append(Answer(problem.classes[winners], None if need is Need.LABELS else shares))
+    return answers
 
 
-def _positive_votes(
-    squared: np.ndarray, positive: np.ndarray, k: int, slack: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The fewest and the most positive votes that the k nearest rows can cast."""
-    past_kth = squared - squared[:, k - 1, None]
-    inside, tied = past_kth < -slack, np.abs(past_kth) <= slack
-    certain, places = (inside & positive).sum(axis=1), k - inside.sum(axis=1)
-    # A tie that reaches the last row found may go on, through rows of either class.
-    unseen = k * tied[:, -1]
-    negatives, positives = ((tied & side).sum(axis=1) + unseen for side in (~positive, positive))
-    return certain + np.maximum(places - negatives, 0), certain + np.minimum(places, positives)
+def _counts_euclidean_votes(model: KNeighborsClassifier) -> bool:
+    return (
+        model.weights == "uniform"
+        and model.metric in METRICS[:3]
+        and model.p == 2
+        and model.metric_params is None
+        and model.algorithm in ("auto", "kd_tree", "ball_tree", "brute")
+        and is_whole(model.leaf_size, 1)
+    )
 
 
-def _ask_plainly(
-    k: int, X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray, rows: np.ndarray
+def _is_large(model: KNeighborsClassifier, problem: Problem) -> bool:
+    return model.n_neighbors >= len(problem.X) // 2
+
+
+def _ask(
+    model: KNeighborsClassifier, method: str, problem: Problem, rows: np.ndarray
 ) -> np.ndarray:
-    model = KNeighborsClassifier(k).fit(X_train, y_train)
-    # A tree answers each row on its own. Brute force, which takes over on wide data or for a
-    # large k, rounds a row's distances by its place in the batch, so it needs the same batch.
-    if X_train.shape[1] > 15 or k >= len(X_train) // 2:
-        return model.predict(X_test)[rows]
-    return model.predict(X_test[rows])
+    """Let scikit-learn break the ties of these rows."""
+    by_tree = problem.X.shape[1] <= WIDEST_FOR_TREE and not _is_large(model, problem)
+    if by_tree and model.algorithm != "brute" and model.metric != "cosine":
+        return getattr(model, method)(problem.X_test[rows])
+    # Brute force rounds a row's distances by its place in the batch, so it needs the same batch.
+    return getattr(model, method)(problem.X_test)[rows]
+
+
+def _largest_norm(problem: Problem) -> float:
+    def compute() -> float:
+        return max(np.einsum("ij,ij->i", X, X).max() for X in (problem.X, problem.X_test))
+
+    return problem.remembered("largest norm", compute)
+
+
+def _search(problem: Problem, width: int) -> Neighbours:
+    """Squared Euclidean distances. Rows that an oversampler kept are searched only once."""
+    X, original = problem.X, problem.original
+    if original and len(original.X) >= width and _extends(problem, original):
+        known = original.remembered(("neighbours", width), lambda: _search(original, width))
+        squared, codes, start = known.distances.copy(), known.codes.copy(), len(original.X)
+    else:
+        shape = len(problem.X_test), width
+        squared, codes, start = np.full(shape, np.inf), np.zeros(shape, dtype=np.int64), 0
+    if X[start:].size <= SCAN_UP_TO:
+        columns, points = X[start:].T.copy(), np.require(problem.X_test, None, ["W"])
+        admit_nearer(columns, problem.codes[start:].copy(), points, squared, codes)
+    else:
+        distances, rows = Tree(X[start:]).nearest(problem.X_test, min(width, len(X) - start))
+        squared = np.hstack([squared, distances**2])
+        codes = np.hstack([codes, problem.codes[start + rows]])
+        nearest = np.argsort(squared, axis=1, kind="stable")[:, :width]
+        squared, codes = (np.take_along_axis(part, nearest, 1) for part in (squared, codes))
+    # The most that rounding moves a squared distance, however it is computed.
+    return Neighbours(squared, codes, 8 * (X.shape[1] + 4) * ROUNDING * _largest_norm(problem))
+
+
+def _extends(problem: Problem, original: Problem) -> bool:
+    size = len(original.X)
+    return (
+        problem.X_test is original.X_test
+        and np.array_equal(problem.codes[:size], original.codes)
+        and np.array_equal(problem.X[:size], original.X)
+    )

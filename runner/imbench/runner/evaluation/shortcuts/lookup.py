@@ -1,75 +1,90 @@
-"""Find the shortcut for a classifier and its grid, or give way to the plain search."""
+"""Find the shortcut for each model. One is imported only when a grid needs it."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.neighbors import KNeighborsClassifier
-from sklearn.svm import SVC
 
-from imbench.methods.c45.classifier import C45Classifier
-from imbench.runner.evaluation.shortcuts import c45, knn, svm
+from imbench.runner.evaluation.answers import Need
+from imbench.runner.evaluation.shortcuts import ensembles
+from imbench.runner.evaluation.shortcuts.problem import (
+    Answers,
+    Problem,
+    Shortcut,
+    by_group,
+    kind_of,
+)
 
-# Each module has `predict_grid`, and names in `PARAMETERS` what may differ from the defaults.
-SHORTCUTS = {C45Classifier: c45, KNeighborsClassifier: knn, SVC: svm}
-DEFAULTS = {kind: kind().get_params() for kind in SHORTCUTS}
 
+def answer_together(models: Sequence[Any], problem: Problem, need: Need) -> Answers:
+    """What each model would say about the held-out rows, with work shared between them.
 
-def predict_grid(
-    estimator: BaseEstimator,
-    candidates: Sequence[dict[str, Any]],
-    X_train: np.ndarray,
-    y_train: np.ndarray,
-    X_test: np.ndarray,
-) -> np.ndarray | None:
-    """What the estimator would predict under each candidate, one row per candidate.
+    Parameters
+    ----------
+    models : sequence of classifiers
+        Unfitted. They are not changed.
+    problem : Problem
+        The rows to fit on and to predict.
+    need : Need
+        Which outputs must be right.
 
-    The arrays hold finite float64 features and 0/1 labels. The answer is None for an estimator
-    (a subclass included) or a parameter that no shortcut knows, and wherever a fit would raise.
+    Returns
+    -------
+    list of Answer or None
+        None for a class, subclass or parameter that no shortcut knows, and where a fit would raise.
     """
-    settings = _settings(estimator, candidates)
-    if not settings or not _is_ordinary(X_train, y_train, X_test):
+
+    def answer(alike: list[Any]) -> Answers:
+        shortcut = _shortcut_for(kind_of(alike[0]))
+        if shortcut is None or len(problem.classes) < 2 or not problem.X_test.size:
+            return [None] * len(alike)
+        try:
+            return shortcut(alike, problem, need)
+        except Exception:
+            # Some fit failed. Only plain fits can tell which of the models that is true of.
+            return [None] * len(alike)
+
+    return by_group(models, type, answer)
+
+
+def has_shortcut(model: Any) -> bool:
+    """Whether some shortcut knows the model's class."""
+    return _shortcut_for(kind_of(model)) is not None
+
+
+def resample_quickly(sampler: Any, problem: Problem) -> tuple[np.ndarray, np.ndarray] | None:
+    """What the sampler's ``fit_resample`` would return, or None if no shortcut knows that."""
+    if kind_of(sampler) not in ("imblearn.SMOTE", "imbench.CappedSMOTE"):
         return None
-    return SHORTCUTS[type(estimator)].predict_grid(settings, X_train, y_train, X_test)
+    from imbench.runner.evaluation.shortcuts import smote
+
+    return smote.resample(sampler, problem)
 
 
-def predict_with_scores(
-    estimator: BaseEstimator, X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray
-) -> tuple[np.ndarray, ...] | None:
-    """One fit's predictions, scores and, if it has them, probabilities; or None."""
-    settings = _settings(estimator, [{}])
-    final_fit = getattr(SHORTCUTS.get(type(estimator)), "predict_with_scores", None)
-    if not settings or not final_fit or not _is_ordinary(X_train, y_train, X_test):
-        return None
-    return final_fit(settings[0], X_train, y_train, X_test)
+def _shortcut_for(kind: str) -> Shortcut | None:
+    match kind:
+        case "imbench.C45Classifier":
+            from imbench.runner.evaluation.shortcuts import c45
 
+            return c45.answer
+        case "sklearn.KNeighborsClassifier":
+            from imbench.runner.evaluation.shortcuts import knn
 
-def _is_ordinary(X_train: np.ndarray, y_train: np.ndarray, X_test: np.ndarray) -> bool:
-    return (
-        X_train.ndim == X_test.ndim == 2
-        and X_train.shape == (len(y_train), X_test.shape[1])
-        and X_test.size > 0
-        and 0 < int(np.count_nonzero(y_train)) < len(y_train)
-    )
+            return knn.answer
+        case "sklearn.SVC":
+            from imbench.runner.evaluation.shortcuts import svm
 
+            return svm.answer
+        case "sklearn.Pipeline" | "imblearn.Pipeline":
+            from imbench.runner.evaluation.shortcuts import pipelines
 
-def _settings(
-    estimator: BaseEstimator, candidates: Sequence[dict[str, Any]]
-) -> list[dict[str, Any]] | None:
-    """All parameters of each candidate, if a shortcut knows those that are not at their default."""
-    kind = type(estimator)
-    if kind not in SHORTCUTS:
-        return None
-    known, defaults = SHORTCUTS[kind].PARAMETERS, DEFAULTS[kind]
-    base = {name: getattr(estimator, name) for name in defaults}
-    settings = [base | candidate for candidate in candidates]
-    for setting in settings:
-        for name, value in setting.items():
-            if name not in defaults or not (name in known or _is_same(value, defaults[name])):
-                return None
-    return settings
+            return pipelines.answer
+        case "imbench.ClassWeighted":
+            from imbench.runner.evaluation.shortcuts import wrappers
 
+            return wrappers.answer_weighted
+        case "imbench.TunedThreshold":
+            from imbench.runner.evaluation.shortcuts import wrappers
 
-def _is_same(value: object, default: object) -> bool:
-    return type(value) is type(default) and value == default
+            return wrappers.answer_thresholded
+    return ensembles.answer if kind in ensembles.FAMILIES else None

@@ -7,14 +7,18 @@ loops that vectorise and from kernel rows that outlive one fit. Reordering any s
 
 A row's coefficient is its sign times its alpha, and its residual is its sign less the kernel
 expansion at that row. A step raises one coefficient and lowers another by as much.
+
+numba counts references to every array view, and to the arguments of a function that calls another.
+That would be most of a small step. So the inner loop passes offsets into one flat array of kernel
+entries, and only the functions that call nothing take slices of it.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit, types
-from numba.extending import intrinsic
+
+from imbench.methods.compiling import kernel
 
 # The rows of the state. A bar is infinite where the coefficient cannot move that way, else 0.
 COEFFICIENT, RESIDUAL, FLOOR, CEILING, RISE_BAR, FALL_BAR = range(6)
@@ -27,11 +31,8 @@ NO_ROW = -1
 # Room for the active part of the rows in use; small, to stay in the processor's cache.
 PACKED_ENTRIES = 2**19
 
-# For kernels that allocate nothing: counting references would be much of a small step.
-_lean_njit = njit(cache=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 
-
-class Kernel(NamedTuple):
+class Gram(NamedTuple):
     """Single-precision kernel rows for one gamma, made when first needed."""
 
     X: np.ndarray
@@ -40,8 +41,9 @@ class Kernel(NamedTuple):
     products: np.ndarray  # X @ X.T, or no rows to compute them as needed
     gamma: float
     error: float  # bounds the relative error of a quickly computed entry
-    rows: np.ndarray  # one per slot, aligned
-    slot_of: np.ndarray
+    entries: np.ndarray  # room for packed rows, then one slot of `stride` entries after another
+    stride: int
+    start_of: np.ndarray  # per row, where `entries` holds it
     owner_of: np.ndarray  # per slot; one more entry holds the slot that was filled last
 
 
@@ -61,7 +63,15 @@ def aligned(height: int, width: int, dtype: type = np.float64) -> np.ndarray:
     return memory[start : start + size].view(dtype).reshape(height, width)
 
 
-def solve(kernel: Kernel, signs: np.ndarray, costs: np.ndarray, tol: float) -> Solution:
+def room_for_rows(n_rows: int, memory: int) -> tuple[np.ndarray, int, int]:
+    """A Gram's `entries` and `stride`, and the number of slots that fit in so many bytes."""
+    stride = n_rows + -n_rows % 16
+    slots = min(n_rows, max(2, memory // (4 * stride)))
+    packed = max(2, min(n_rows, PACKED_ENTRIES // stride))
+    return aligned(packed + slots, stride, np.float32).ravel(), stride, slots
+
+
+def solve(gram: Gram, signs: np.ndarray, costs: np.ndarray, tol: float) -> Solution:
     """Rows of sign +1 come first, as in SVC."""
     n_rows = len(signs)
     # One column per row, in working order: shrinking moves settled rows to the end.
@@ -73,16 +83,14 @@ def solve(kernel: Kernel, signs: np.ndarray, costs: np.ndarray, tol: float) -> S
     rise_bar[:], fall_bar[:] = np.where(signs > 0, 0, np.inf), np.where(signs < 0, 0, np.inf)
     order = np.arange(n_rows, dtype=np.uint32)
     reach = _optimise(
-        kernel,
+        gram,
         state,
         order,
         float(tol),
         signs,
         np.zeros(n_rows),
-        np.zeros(n_rows, dtype=np.float32),
         aligned(1, n_rows, np.int32)[0],
-        np.empty(max(PACKED_ENTRIES, 2 * n_rows), dtype=np.float32),
-        np.empty(n_rows + 1, dtype=np.int64),
+        np.empty(n_rows, dtype=np.int64),
     )
     free = residual[(rise_bar == 0) & (fall_bar == 0)]
     if len(free):
@@ -94,26 +102,14 @@ def solve(kernel: Kernel, signs: np.ndarray, costs: np.ndarray, tol: float) -> S
     return Solution(coefficients, float(offset), reach)
 
 
-@intrinsic
-def _use_widest_vectors(typing_context: Any = None) -> Any:
-    """Let LLVM use 512-bit registers in the calling function, where the processor has them."""
-
-    def mark(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        # llvmlite's own `add` accepts no attribute that carries a value.
-        set.add(builder.function.attributes, '"prefer-vector-width"="512"')
-        return context.get_dummy_value()
-
-    return types.none(), mark
-
-
-@njit(cache=True)
+@kernel()
 def squared_norms(X: np.ndarray, norms: np.ndarray) -> None:
     """Fill in each row's product with itself, by the BLAS routine that SVC calls."""
     for row in range(len(X)):
         norms[row] = np.dot(X[row], X[row])
 
 
-@njit(cache=True)
+@kernel()
 def expand(
     vectors: np.ndarray,
     coefficients: np.ndarray,
@@ -122,17 +118,17 @@ def expand(
     difference: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    """Fill in the kernel expansion at each row of X, rounded as SVC's prediction rounds it."""
+    """Add the kernel expansions to `sums`, by [row of X, fit], rounded as SVC rounds them."""
     for row in range(len(X)):
-        total = 0.0
         for vector in range(len(vectors)):
             for feature in range(len(difference)):
                 difference[feature] = X[row, feature] - vectors[vector, feature]
-            total += coefficients[vector] * math.exp(-gamma * np.dot(difference, difference))
-        sums[row] = total
+            similarity = math.exp(-gamma * np.dot(difference, difference))
+            for fit in range(sums.shape[1]):
+                sums[row, fit] += coefficients[vector, fit] * similarity
 
 
-@njit(cache=True, error_model="numpy", fastmath={"contract"})
+@kernel(error_model="numpy", fastmath={"contract"})
 def _fill_quickly(
     row: np.ndarray,
     products: np.ndarray,
@@ -142,7 +138,6 @@ def _fill_quickly(
     error: float,
 ) -> int:
     """Write a kernel row, with -1 where its rounding is in doubt; return how many those are."""
-    _use_widest_vectors()
     doubts = 0
     for k in range(len(norms)):
         exponent = max(-gamma * (norm + norms[k] - 2 * products[k]), -110.0)
@@ -159,17 +154,19 @@ def _fill_quickly(
     return doubts
 
 
-@njit(cache=True, error_model="numpy", _nrt=True)  # type: ignore[call-overload]
-def _load(kernel: Kernel, index: int, keep: int) -> None:
+@kernel(error_model="numpy")
+def _load(gram: Gram, index: int, keep: int) -> None:
     """Compute a row into the oldest slot other than that of row `keep`."""
-    X, columns, norms, products, gamma, error, rows, slot_of, owner_of = kernel
-    slot = (owner_of[-1] + 1) % len(rows)
+    X, columns, norms, products, gamma, error, entries, stride, start_of, owner_of = gram
+    slots = len(owner_of) - 1
+    slot = (owner_of[-1] + 1) % slots
     if owner_of[slot] == keep:
-        slot = (slot + 1) % len(rows)
+        slot = (slot + 1) % slots
     if owner_of[slot] != NO_ROW:
-        slot_of[owner_of[slot]] = NO_ROW
-    owner_of[slot], owner_of[-1], slot_of[index] = index, slot, slot
-    row = rows[slot]
+        start_of[owner_of[slot]] = NO_ROW
+    owner_of[slot], owner_of[-1] = index, slot
+    start_of[index] = len(entries) - (slots - slot) * stride
+    row = entries[start_of[index] :]
     dots = products[index] if len(products) else np.dot(X[index], columns)
     if _fill_quickly(row, dots, norms, norms[index], gamma, error):
         for k in range(len(X)):
@@ -177,39 +174,23 @@ def _load(kernel: Kernel, index: int, keep: int) -> None:
                 row[k] = math.exp(-gamma * (norms[index] + norms[k] - 2 * np.dot(X[index], X[k])))
 
 
-@_lean_njit
-def _slot(kernel: Kernel, index: int, keep: int) -> int:
-    if kernel.slot_of[index] == NO_ROW:
-        _load(kernel, index, keep)
-    return kernel.slot_of[index]
+@kernel(error_model="numpy")
+def _pack(entries: np.ndarray, start: int, order: np.ndarray, n_active: int, free: int) -> None:
+    """Copy the active entries of the row at `start` to `free`, in working order."""
+    row, target = entries[start:], entries[free:]
+    for k in range(n_active):
+        target[k] = row[order[k]]
 
 
-@_lean_njit
-def _pack(
-    row: np.ndarray, active: np.ndarray, place: int, packed: np.ndarray, packed_at: np.ndarray
-) -> int:
-    """Where `packed` holds a row's active entries in working order, put there on first use.
-
-    The last entry of `packed_at` is where the free space of `packed` begins.
-    """
-    if packed_at[place] == NO_ROW:
-        target = packed[packed_at[-1] :]
-        for k in range(len(active)):
-            target[k] = row[active[k]]
-        packed_at[place] = packed_at[-1]
-        packed_at[-1] += len(active)
-    return packed_at[place]
-
-
-@_lean_njit
+@kernel(error_model="numpy")
 def _is_settled(state: np.ndarray, place: int, top: float, bottom: float) -> bool:
     """Whether the row is at a bound from which no step would now move it."""
-    if state[RISE_BAR, place]:
-        return state[RESIDUAL, place] > top
-    return state[FALL_BAR, place] > 0 and state[RESIDUAL, place] < bottom
+    residual, rises = state[RESIDUAL, place], state[RISE_BAR, place] == 0
+    falls = state[FALL_BAR, place] == 0
+    return (~rises & (residual > top)) | (rises & ~falls & (residual < bottom))
 
 
-@_lean_njit
+@kernel(error_model="numpy")
 def _shrink(state: np.ndarray, order: np.ndarray, n_active: int, top: float, bottom: float) -> int:
     """Swap the settled rows with the last unsettled ones, and return how many stay active."""
     k = 0
@@ -226,9 +207,9 @@ def _shrink(state: np.ndarray, order: np.ndarray, n_active: int, top: float, bot
     return n_active
 
 
-@_lean_njit
+@kernel(error_model="numpy")
 def _restore(
-    kernel: Kernel,
+    gram: Gram,
     state: np.ndarray,
     order: np.ndarray,
     n_active: int,
@@ -244,12 +225,14 @@ def _restore(
     for free in range(n_active):
         if state[RISE_BAR, free] == 0 and state[FALL_BAR, free] == 0:
             index = np.int64(order[free])
-            row, coefficient = kernel.rows[_slot(kernel, index, index)], state[COEFFICIENT, free]
+            if gram.start_of[index] == NO_ROW:
+                _load(gram, index, index)
+            row, coefficient = gram.entries[gram.start_of[index] :], state[COEFFICIENT, free]
             for k in range(len(shrunk)):
                 residual[k] -= coefficient * row[shrunk[k]]
 
 
-@_lean_njit
+@kernel(error_model="numpy")
 def _extremes(state: np.ndarray, n_active: int) -> tuple[float, float]:
     """The highest residual that may rise and the lowest that may fall."""
     top, bottom = -np.inf, np.inf
@@ -259,7 +242,7 @@ def _extremes(state: np.ndarray, n_active: int) -> tuple[float, float]:
     return top, bottom
 
 
-@_lean_njit
+@kernel(error_model="numpy")
 def _span(ranks: np.ndarray, n_active: int, least: int) -> tuple[np.int64, np.int64]:
     """The range of places that holds every rank from `least` up."""
     first, last = np.uint32(n_active), np.uint32(0)
@@ -270,13 +253,14 @@ def _span(ranks: np.ndarray, n_active: int, least: int) -> tuple[np.int64, np.in
     return np.int64(first), np.int64(last) + 1
 
 
-@_lean_njit
+@kernel(error_model="numpy")
 def _update_and_pick_riser(
     state: np.ndarray,
     n_active: int,
-    row_i: np.ndarray,
+    entries: np.ndarray,
+    start_i: int,
     step_i: float,
-    row_j: np.ndarray,
+    start_j: int,
     step_j: float,
     ranks: np.ndarray,
 ) -> tuple[int, float]:
@@ -284,8 +268,8 @@ def _update_and_pick_riser(
 
     Only integer maxima vectorise, so single-precision bit patterns narrow the field first.
     """
-    _use_widest_vectors()
     residual, rise_bar = state[RESIDUAL], state[RISE_BAR]
+    row_i, row_j = entries[start_i:], entries[start_j:]
     best = np.int32(-(2**31))
     for k in range(n_active):
         value = residual[k] - (row_i[k] * step_i + row_j[k] * step_j)
@@ -302,13 +286,12 @@ def _update_and_pick_riser(
     return riser, top
 
 
-@_lean_njit
+@kernel(error_model="numpy")
 def _pick_faller(
-    state: np.ndarray, n_active: int, row: np.ndarray, top: float, tol: float, ranks: np.ndarray
-) -> int:
-    """The last of the partners that promise most, or NO_ROW once the active rows are solved."""
-    _use_widest_vectors()
-    residual, fall_bar = state[RESIDUAL], state[FALL_BAR]
+    state: np.ndarray, n_active: int, entries: np.ndarray, start: int, top: float, ranks: np.ndarray
+) -> tuple[int, np.float32]:
+    """The last of the partners that promise most, and the widest gap to any, rounded."""
+    residual, fall_bar, row = state[RESIDUAL], state[FALL_BAR], entries[start:]
     best = widest = np.int32(0)
     for k in range(n_active):
         gap = max(np.float32(top - (residual[k] + fall_bar[k])), np.float32(0))
@@ -316,8 +299,6 @@ def _pick_faller(
         rank = np.float32(gap * gap / curvature).view(np.int32)
         ranks[k] = rank
         best, widest = max(best, rank), max(widest, np.float32(gap).view(np.int32))
-    if widest <= np.float32(tol).view(np.int32) and top - _extremes(state, n_active)[1] < tol:
-        return NO_ROW
     faller, most = NO_ROW, 0.0
     least = best - 32  # units in the last place: more than the five roundings above can add up to
     first, last = _span(ranks, n_active, least)
@@ -326,10 +307,10 @@ def _pick_faller(
             promise = (top - residual[k]) ** 2 / max(2.0 - 2.0 * row[k], LEAST_CURVATURE)
             if promise >= most:
                 faller, most = k, promise
-    return faller
+    return faller, np.int32(widest).view(np.float32)
 
 
-@_lean_njit
+@kernel(error_model="numpy")
 def _step(state: np.ndarray, i: int, j: int, similarity: float) -> tuple[float, float]:
     """The best new coefficients of a rising and a falling row, within their bounds."""
     step = (state[RESIDUAL, i] - state[RESIDUAL, j]) / max(2.0 - 2.0 * similarity, LEAST_CURVATURE)
@@ -343,15 +324,19 @@ def _step(state: np.ndarray, i: int, j: int, similarity: float) -> tuple[float, 
     return old_i + step, old_j - step
 
 
-@_lean_njit
+@kernel(error_model="numpy")
 def _move(
-    state: np.ndarray, place: int, new: float, row: np.ndarray, from_bounded: np.ndarray
+    state: np.ndarray,
+    place: int,
+    new: float,
+    entries: np.ndarray,
+    start: int,
+    from_bounded: np.ndarray,
 ) -> float:
     """Set a coefficient and return its change.
 
     `from_bounded` sums what the coefficients at their full cost add to every residual.
     """
-    _use_widest_vectors()
     old, floor, ceiling = state[COEFFICIENT, place], state[FLOOR, place], state[CEILING, place]
     state[COEFFICIENT, place] = new
     state[RISE_BAR, place] = 0.0 if new < ceiling else np.inf
@@ -359,66 +344,77 @@ def _move(
     cost = ceiling - floor
     if (abs(new) >= cost) != (abs(old) >= cost):
         change = floor + ceiling if abs(new) >= cost else -(floor + ceiling)
+        row = entries[start:]
         for k in range(len(from_bounded)):
             from_bounded[k] -= change * row[k]
     return new - old
 
 
-@_lean_njit
+@kernel(error_model="numpy")
 def _optimise(
-    kernel: Kernel,
+    gram: Gram,
     state: np.ndarray,
     order: np.ndarray,
     tol: float,
     signs: np.ndarray,
     from_bounded: np.ndarray,
-    zeros: np.ndarray,
     ranks: np.ndarray,
-    packed: np.ndarray,
     packed_at: np.ndarray,
 ) -> float:
     """Step until no residual that may rise is `tol` above one that may fall. Returns the reach."""
+    entries, start_of = gram.entries, gram.start_of
+    packed_end = len(entries) - (len(gram.owner_of) - 1) * gram.stride
     reach = 0.0
     n_rows = n_active = len(order)
     steps_to_shrink = min(n_rows, SHRINK_EVERY)
     reordered = reopened = False
     while True:
-        i, top = _update_and_pick_riser(state, n_active, zeros, 0.0, zeros, 0.0, ranks)
-        active = order[:n_active]
-        packed_at[-1] = len(packed)
+        # A step of zero, along a row that is sure to be finite.
+        entries[:n_active] = 0
+        i, top = _update_and_pick_riser(state, n_active, entries, 0, 0.0, 0, 0.0, ranks)
+        free = packed_end
         while steps_to_shrink:
-            if packed_at[-1] + 2 * n_active > len(packed):
-                for k in range(n_active):
-                    packed_at[k] = NO_ROW
-                packed_at[-1] = 0
+            if reordered and free + 2 * n_active > packed_end:
+                packed_at[:n_active], free = NO_ROW, 0
             index_i = np.int64(order[i])
-            full_i = kernel.rows[_slot(kernel, index_i, index_i)]
-            row_i = packed[_pack(full_i, active, i, packed, packed_at) :] if reordered else full_i
-            j = _pick_faller(state, n_active, row_i, top, tol, ranks)
-            if j == NO_ROW:
+            if start_of[index_i] == NO_ROW:
+                _load(gram, index_i, index_i)
+            if reordered and packed_at[i] == NO_ROW:
+                _pack(entries, start_of[index_i], order, n_active, free)
+                packed_at[i], free = free, free + n_active
+            row_i = packed_at[i] if reordered else start_of[index_i]
+            j, gap = _pick_faller(state, n_active, entries, row_i, top, ranks)
+            if gap <= np.float32(tol) and top - _extremes(state, n_active)[1] < tol:
                 break
-            full_j = kernel.rows[_slot(kernel, np.int64(order[j]), index_i)]
-            row_j = packed[_pack(full_j, active, j, packed, packed_at) :] if reordered else full_j
-            new_i, new_j = _step(state, i, j, row_i[j])
+            index_j = np.int64(order[j])
+            if start_of[index_j] == NO_ROW:
+                _load(gram, index_j, index_i)
+            if reordered and packed_at[j] == NO_ROW:
+                _pack(entries, start_of[index_j], order, n_active, free)
+                packed_at[j], free = free, free + n_active
+            row_j = packed_at[j] if reordered else start_of[index_j]
+            new_i, new_j = _step(state, i, j, entries[row_i + j])
             before = abs(state[COEFFICIENT, i]) + abs(state[COEFFICIENT, j])
             reach = max(reach, before, abs(new_i) + abs(new_j))
-            step_i = _move(state, i, new_i, full_i, from_bounded)
-            step_j = _move(state, j, new_j, full_j, from_bounded)
-            i, top = _update_and_pick_riser(state, n_active, row_i, step_i, row_j, step_j, ranks)
+            step_i = _move(state, i, new_i, entries, start_of[index_i], from_bounded)
+            step_j = _move(state, j, new_j, entries, start_of[index_j], from_bounded)
+            i, top = _update_and_pick_riser(
+                state, n_active, entries, row_i, step_i, row_j, step_j, ranks
+            )
             steps_to_shrink -= 1
 
         if steps_to_shrink:
             # The active rows are solved: see whether all are.
             if n_active == n_rows:
                 return reach
-            _restore(kernel, state, order, n_active, signs, from_bounded)
+            _restore(gram, state, order, n_active, signs, from_bounded)
             n_active, steps_to_shrink = n_rows, 1
             continue
 
         top, bottom = _extremes(state, n_active)
         if not reopened and top - bottom <= tol * 10:
             # Near the end, every shrunk row gets one second look.
-            _restore(kernel, state, order, n_active, signs, from_bounded)
+            _restore(gram, state, order, n_active, signs, from_bounded)
             reopened, n_active = True, n_rows
         n_active = _shrink(state, order, n_active, top, bottom)
         reordered |= n_active < n_rows

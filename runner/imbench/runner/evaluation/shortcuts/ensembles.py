@@ -1,0 +1,138 @@
+"""Boosting, forests and bagging: with one seed, a larger ensemble starts with the smaller ones."""
+
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy, deepcopy
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from imbench.runner.evaluation.answers import Answer, Need, ask
+from imbench.runner.evaluation.shortcuts.one_pass import from_decisions, from_probabilities
+from imbench.runner.evaluation.shortcuts.problem import (
+    Answers,
+    Problem,
+    by_group,
+    global_random_state,
+    identity,
+    is_whole,
+    kind_of,
+)
+
+# From a fitted ensemble and rising sizes, the answer of the ensemble of each size.
+Stages = Callable[[Any, list[int], np.ndarray, Need], Iterator[Answer]]
+
+
+class Family(NamedTuple):
+    """``size`` names the parameter. ``is_nested`` says whether these settings keep the rule."""
+
+    size: str
+    stages: Stages
+    is_nested: Callable[[Any], bool] = lambda model: True
+
+
+def answer(models: Sequence[Any], problem: Problem, need: Need) -> Answers:
+    """The shortcut for the classes in ``FAMILIES``. See ``lookup.answer_together``."""
+    family = FAMILIES[kind_of(models[0])]
+
+    def all_but_size(model: Any) -> bytes | None:
+        if is_whole(model.random_state, 0) and is_whole(getattr(model, family.size), 1):
+            return identity(model, [family.size]) if family.is_nested(model) else None
+        return None
+
+    def from_the_largest(alike: list[Any]) -> Answers:
+        sizes = [int(getattr(model, family.size)) for model in alike]
+        weights = {} if problem.sample_weight is None else {"sample_weight": problem.sample_weight}
+        largest, before = deepcopy(alike[int(np.argmax(sizes))]), global_random_state()
+        largest.fit(problem.X.copy(), problem.y.copy(), **deepcopy(weights))
+        rising = sorted(set(sizes))
+        found = dict(zip(rising, family.stages(largest, rising, problem.X_test, need), strict=True))
+        is_repeatable = global_random_state() == before
+        return [found[size] if is_repeatable else None for size in sizes]
+
+    return by_group(models, all_but_size, from_the_largest)
+
+
+def _running_mean(forest: Any, sizes: list[int], X: np.ndarray, need: Need) -> Iterator[Answer]:
+    rows, total = X.astype(np.float32), np.zeros((len(X), len(forest.classes_)))
+    if not np.isfinite(rows).all():
+        raise ValueError("A value is too large for single precision.")
+    for size, tree in enumerate(forest.estimators_, start=1):
+        total += tree.predict_proba(rows, check_input=False)
+        if size in sizes:
+            yield from_probabilities(forest, total / size)
+
+
+def _staged(model: Any, sizes: list[int], X: np.ndarray, need: Need) -> Iterator[Answer]:
+    waiting = list(sizes)
+    for size, decisions in enumerate(model.staged_decision_function(X), start=1):
+        if size == waiting[0]:
+            yield from_decisions(model, decisions.copy())
+            waiting.pop(0)
+    # Early stopping ends all the larger ensembles at one place.
+    yield from (from_decisions(model, decisions.copy()) for _ in waiting)
+
+
+def _truncated(model: Any, sizes: list[int], X: np.ndarray, need: Need) -> Iterator[Answer]:
+    for size in sizes:
+        smaller = copy(model)
+        smaller.n_estimators = size
+        for name in ("estimators_", "estimator_weights_", "estimators_features_"):
+            if hasattr(model, name):
+                setattr(smaller, name, getattr(model, name)[:size])
+        yield ask(smaller, X, need)
+
+
+def _xgboost(model: Any, sizes: list[int], X: np.ndarray, need: Need) -> Iterator[Answer]:
+    for size in sizes:
+        yield from_probabilities(model, model.predict_proba(X, iteration_range=(0, size)))
+
+
+def _lightgbm(model: Any, sizes: list[int], X: np.ndarray, need: Need) -> Iterator[Answer]:
+    for size in sizes:
+        found = from_probabilities(model, model.predict_proba(X, num_iteration=size))
+        if need is not Need.LABELS and hasattr(model, "decision_function"):
+            decisions = model.decision_function(X, num_iteration=size)
+            found = Answer(found.predicted, found.probabilities, decisions)
+        yield found
+
+
+def _has_no_out_of_bag_score(model: Any) -> bool:
+    return not model.oob_score  # it warns, or fails, by the number of members
+
+
+def _is_plain_xgboost(model: Any) -> bool:
+    # Dropout rescales earlier trees, and a callback may look at the number of rounds.
+    return (
+        model.booster in (None, "gbtree")
+        and model.objective in ("binary:logistic", "multi:softprob")
+        and not (model.callbacks or model.early_stopping_rounds)
+        and not any("drop" in name for name in getattr(model, "kwargs", None) or ())
+    )
+
+
+def _is_plain_lightgbm(model: Any) -> bool:
+    # Most parameters have aliases, so only these further keywords are known to be harmless.
+    harmless = {"verbose", "verbosity", "deterministic", "force_row_wise", "force_col_wise"}
+    harmless |= {"is_unbalance", "scale_pos_weight", "max_bin", "num_threads", "min_data_in_leaf"}
+    further = model.get_params().keys() - type(model)().get_params().keys()
+    return model.boosting_type == "gbdt" and not callable(model.objective) and further <= harmless
+
+
+_FOREST = Family("n_estimators", _running_mean, _has_no_out_of_bag_score)
+_BAGGING = Family("n_estimators", _truncated, _has_no_out_of_bag_score)
+_ADAPTIVE = Family("n_estimators", _truncated)
+_HISTOGRAMS = Family("max_iter", _staged, lambda model: model.loss == "log_loss")
+FAMILIES = {
+    "sklearn.RandomForestClassifier": _FOREST,
+    "sklearn.ExtraTreesClassifier": _FOREST,
+    "imblearn.BalancedRandomForestClassifier": _FOREST,
+    "sklearn.BaggingClassifier": _BAGGING,
+    "imblearn.BalancedBaggingClassifier": _BAGGING,
+    "imblearn.EasyEnsembleClassifier": _BAGGING,
+    "sklearn.AdaBoostClassifier": _ADAPTIVE,
+    "imblearn.RUSBoostClassifier": _ADAPTIVE,
+    "sklearn.GradientBoostingClassifier": Family("n_estimators", _staged),
+    "sklearn.HistGradientBoostingClassifier": _HISTOGRAMS,
+    "xgboost.XGBClassifier": Family("n_estimators", _xgboost, _is_plain_xgboost),
+    "lightgbm.LGBMClassifier": Family("n_estimators", _lightgbm, _is_plain_lightgbm),
+}

@@ -1,0 +1,101 @@
+"""What every shortcut is given, and how it finds the settings that can share work."""
+
+import pickle
+import random
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from imbench.runner.evaluation.answers import Answer, Need
+
+# One for each model. None leaves that model to a plain fit.
+Answers = list[Answer | None]
+# Our subclasses that change only a library's defaults.
+OTHER_DEFAULTS = {
+    "imbench.GradientBoosting": "sklearn.HistGradientBoostingClassifier",
+    "imbench.XGBoost": "xgboost.XGBClassifier",
+    "imbench.LightGBM": "lightgbm.LGBMClassifier",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Training rows and held-out rows, as finite C-ordered float64 arrays.
+
+    ``original`` is the problem from which this one was resampled. ``memo`` keeps what shortcuts
+    have found out about the rows, for as long as the problem lives.
+    """
+
+    X: np.ndarray
+    y: np.ndarray
+    X_test: np.ndarray
+    groups: np.ndarray | None = None
+    sample_weight: np.ndarray | None = None
+    original: "Problem | None" = None
+    memo: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def classes(self) -> np.ndarray:
+        """The sorted labels of the training rows."""
+        return np.flatnonzero(np.bincount(self.y))
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """Each training row's place in ``classes``."""
+        is_complete = self.classes[-1] == len(self.classes) - 1
+        return self.y if is_complete else np.searchsorted(self.classes, self.y)
+
+    def remembered(self, key: Any, compute: Callable[[], Any]) -> Any:
+        """The result of ``compute``, which is called once for each key."""
+        if key not in self.memo:
+            self.memo[key] = compute()
+        return self.memo[key]
+
+
+Shortcut = Callable[[Sequence[Any], Problem, Need], Answers]
+
+
+def kind_of(model: Any) -> str:
+    """Such as ``sklearn.SVC``. This imports no library, and a user's subclass matches nothing."""
+    name = f"{type(model).__module__.partition('.')[0]}.{type(model).__qualname__}"
+    return OTHER_DEFAULTS.get(name, name)
+
+
+def identity(model: Any, ignoring: Sequence[str] = ()) -> bytes:
+    """Equal for two unfitted models only if they agree in all their other parameters."""
+    kept = [item for item in vars(model).items() if item[0] not in ignoring]
+    return pickle.dumps([type(model).__qualname__, kept])
+
+
+def by_group(
+    models: Sequence[Any], key: Callable[[Any], Any], answer: Callable[[list[Any]], Answers]
+) -> Answers:
+    """Answer the models of each key together. Those whose key is None get no answer."""
+    groups = defaultdict(list)
+    for place, model in enumerate(models):
+        groups[key(model)].append(place)
+    groups.pop(None, None)
+    answers: dict[int, Answer | None] = {}
+    for places in groups.values():
+        answers.update(zip(places, answer([models[place] for place in places]), strict=True))
+    return [answers.get(place) for place in range(len(models))]
+
+
+def global_random_state() -> bytes:
+    """Changes when code draws from a global generator. Such a fit cannot stand in for others."""
+    return pickle.dumps([np.random.get_state(), random.getstate()])
+
+
+def is_within(value: object, low: float, high: float) -> bool:
+    """Whether it is a number in this closed range."""
+    return isinstance(value, Real) and low <= float(value) <= high
+
+
+def is_whole(value: object, low: float, high: float = 2**32 - 1) -> bool:
+    """Whether it is an integer in this closed range."""
+    return isinstance(value, Integral) and low <= int(value) <= high
