@@ -1,5 +1,6 @@
 """Each shortcut beside plain fits of the class that it stands in for."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler, minmax_sc
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from imbench.methods import C45Classifier, CappedSMOTE, ClassWeighted, TunedThreshold
+from imbench.methods import C45Classifier, CappedSMOTE, ClassWeighted, RUSBoost, TunedThreshold
 from imbench.methods.boosted.hist import GradientBoosting
 from imbench.runner.evaluation.answers import Answer, Need
 from imbench.runner.evaluation.shortcuts import class_pair, knn, smo, smote, svm, wrappers
@@ -49,7 +50,7 @@ def mixed(n_rows=300, n_features=5, seed=0, weights=(0.8, 0.2)):
         n_features,
         n_informative=3,
         n_classes=len(weights),
-        weights=weights,
+        weights=list(weights),
         flip_y=0.15,
         random_state=seed,
     )
@@ -227,6 +228,7 @@ ENSEMBLES = {
     "adaboost": ensemble.AdaBoostClassifier,
     "adaboost_ending_early": lambda: ensemble.AdaBoostClassifier(DecisionTreeClassifier()),
     "rusboost": lambda: imbalanced.RUSBoostClassifier(DecisionTreeClassifier(max_depth=3)),
+    "our_rusboost": RUSBoost,
     "boosting": lambda: ensemble.GradientBoostingClassifier(subsample=0.7),
     "boosting_ending_early": lambda: ensemble.GradientBoostingClassifier(n_iter_no_change=1, tol=9),
     "histograms": lambda: GradientBoosting(max_features=0.5),
@@ -366,7 +368,6 @@ def test_gives_way_where_distances_overflow(name):
     assert not any(answer_together(shipped(name), problem, Need.LABELS))
 
 
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("kind", [SMOTE, CappedSMOTE])
 @pytest.mark.parametrize("data", ["mixed", "lattice", "wide_lattice", "tiny", "four_classes"])
 def test_smote_makes_the_same_rows_or_gives_way_where_it_would_object(kind, data):
@@ -376,7 +377,8 @@ def test_smote_makes_the_same_rows_or_gives_way_where_it_would_object(kind, data
     for sampler in over(kind(random_state=4), **grid):
         found = resample_quickly(sampler, problem)
         try:
-            expected = sampler.fit_resample(problem.X, problem.y)
+            with warnings.catch_warnings(action="error"):
+                expected = sampler.fit_resample(problem.X, problem.y)
         except (ValueError, Warning):
             assert found is None
         else:

@@ -19,7 +19,7 @@ from imbench.runner.evaluation.shortcuts.problem import (
 )
 
 # From a fitted ensemble and rising sizes, the answer of the ensemble of each size.
-Stages = Callable[[Any, list[int], np.ndarray, Need], Iterator[Answer]]
+Stages = Callable[[Any, list[int], np.ndarray, Need], Iterator[Answer | None]]
 
 
 class Family(NamedTuple):
@@ -82,6 +82,14 @@ def _truncated(model: Any, sizes: list[int], X: np.ndarray, need: Need) -> Itera
         yield ask(smaller, X, need)
 
 
+def _truncated_if_complete(
+    model: Any, sizes: list[int], X: np.ndarray, need: Need
+) -> Iterator[Answer | None]:
+    """Our RUSBoost leaves out bad members, and does not record in which rounds."""
+    is_complete = len(model.estimators_) == model.n_estimators
+    return _truncated(model, sizes, X, need) if is_complete else iter([None] * len(sizes))
+
+
 def _xgboost(model: Any, sizes: list[int], X: np.ndarray, need: Need) -> Iterator[Answer]:
     for size in sizes:
         yield from_probabilities(model, model.predict_proba(X, iteration_range=(0, size)))
@@ -131,6 +139,7 @@ FAMILIES = {
     "imblearn.EasyEnsembleClassifier": _BAGGING,
     "sklearn.AdaBoostClassifier": _ADAPTIVE,
     "imblearn.RUSBoostClassifier": _ADAPTIVE,
+    "imbench.RUSBoost": Family("n_estimators", _truncated_if_complete),
     "sklearn.GradientBoostingClassifier": Family("n_estimators", _staged),
     "sklearn.HistGradientBoostingClassifier": _HISTOGRAMS,
     "xgboost.XGBClassifier": Family("n_estimators", _xgboost, _is_plain_xgboost),

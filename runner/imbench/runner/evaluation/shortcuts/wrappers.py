@@ -14,7 +14,6 @@ from imbench.methods.controls import (
 )
 from imbench.methods.folds import Folds
 from imbench.runner.evaluation.answers import Answer, Need
-from imbench.runner.evaluation.shortcuts.rounding import overlapping
 from imbench.runner.evaluation.shortcuts.lookup import answer_together, has_shortcut
 from imbench.runner.evaluation.shortcuts.problem import (
     Answers,
@@ -24,6 +23,7 @@ from imbench.runner.evaluation.shortcuts.problem import (
     is_whole,
     kind_of,
 )
+from imbench.runner.evaluation.shortcuts.rounding import overlapping
 
 # So many training rows are scored, to see that the final model tells some of them apart.
 PROBES = 16
