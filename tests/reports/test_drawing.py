@@ -87,8 +87,9 @@ def test_a_copy_without_predictions_redraws_the_same_bytes(awkward, tmp_path):
 
 def test_an_unchanged_folder_needs_no_heavy_import(awkward):
     code = (
-        "import sys, rich, imbench.reports as r; r.Report; r.draw(sys.argv[1]);"
+        "import sys, rich, imbench.reports as r; r.draw(sys.argv[1]);"
         "r.print_summary(r.read_results(sys.argv[1]), rich.get_console());"
+        "r.Report(r.read_results(sys.argv[1])).tables;"
         "assert not {'matplotlib', 'scipy.stats', 'sklearn', 'jinja2'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, awkward], check=True, capture_output=True)
@@ -107,14 +108,27 @@ def test_changes_are_redrawn_and_stale_files_go(tmp_path):
     assert "tables/main.md" not in drawn_files(tmp_path)
 
     scores = tmp_path / "scores.csv"
-    scores.write_text(scores.read_text().replace(",0.5", ",0.4"))
+    original = scores.read_bytes()
+    scores.write_bytes(original.replace(b",0.5", b",0.4"))
     draw(tmp_path)
     assert b"Changed since the run" in drawn_files(tmp_path)["report.html"]
 
+    scores.write_bytes(original)
     write(tmp_path, *make_run(outputs=TABLES_ONLY | {"mine": {"kind": "scores"}}))
     assert [path.name for path in tmp_path.glob("tables/*")] == ["mine.md"]
     with pytest.raises(ResultError, match=r"mine\.md was not written by imbench"):
         draw(tmp_path)
+
+
+def test_an_edited_table_is_replaced_only_when_asked(tmp_path):
+    draw(write(tmp_path, *make_run(outputs=TABLES_ONLY)))
+    first = drawn_files(tmp_path)
+    (tmp_path / "tables/main.tex").write_text("mine")
+    with pytest.raises(ResultError, match="was edited"):
+        draw(tmp_path)
+    assert (tmp_path / "tables/main.tex").read_text() == "mine"
+    draw(tmp_path, overwrite=True)
+    assert drawn_files(tmp_path) == first
 
 
 @pytest.mark.parametrize("failing", ["seed < 0", "seed >= 0", "method == 'smote'", "fold == 0"])

@@ -47,13 +47,17 @@ def gain_items(run: Run, *, metrics: list[str] | None = None) -> Iterator[Item]:
         )
         return canvas.shorten(run.marked_label(rivals[i], k), 32 - len(partial)) + partial
 
-    views = {
-        run.context_labels[k]: pd.DataFrame(
-            gains[:, paired[:, k], k].T, [rival_label(i, k) for i in np.flatnonzero(paired[:, k])]
-        )
-        for k in contexts
-    }
-    yield Plot(title=title, notes=notes, paint=lambda: _paint(views, labels, subject))
+    def paint() -> Any:
+        views = {
+            run.context_labels[k]: pd.DataFrame(
+                gains[:, paired[:, k], k].T,
+                [rival_label(i, k) for i in np.flatnonzero(paired[:, k])],
+            )
+            for k in contexts
+        }
+        return _paint(views, labels, subject)
+
+    yield Plot(title=title, notes=notes, paint=paint)
 
     places = [(i, k) for k in contexts for i in np.flatnonzero(paired[:, k])]
     data = pd.DataFrame(
