@@ -298,6 +298,8 @@ BAD = {
     "row 32: '7,5' has another decimal mark": f'a,y\n{NUMBERS}"7,5",1\n',
     "line 32 has more cells": f"a,y\n{NUMBERS}7,5,1\n",
     "line 2 opens a quotation mark": f'a,y\n"7,1\n{NUMBERS}',
+    "line 3 opens a quotation mark": 'a,b,y\n1,2,0\n1,"2,0\n1,2,0\n1,2",0\n1,2,0\n',
+    "row 34: '<5' stands": f'a,y\n1,"two\nlines"\n{NUMBERS}<5,1\n',
     "line 32 opens a quotation mark": f'a,y\n{NUMBERS}"7,1\n',
     r"several files \(a.csv, b.csv\)": archive({"a.csv": "a", "b.csv": "b"}),
     "gzip archive that can be read": gzip.compress(as_csv().encode())[:200],
@@ -500,6 +502,10 @@ def test_escape_codes_reach_no_name_note_or_message(save):
         read_table(save(f"@relation r\n@attribute {red} {{a}}\n@outputs b\n@data\na\n"))
     assert data.X.columns[0] == r"\x1b[31ma"
     assert "\x1b" not in " ".join([*data.X, *data.notes, str(error.value)])
+
+
+def test_a_very_long_cell_does_not_hide_the_delimiter(save):
+    assert read_table(save(f"a,y\n{'x' * 200_000},1\nb,0\n"))["y"].tolist() == [1, 0]
 
 
 def test_a_table_can_be_edited(save):

@@ -4,12 +4,14 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from imbench.datasets.errors import DataError
@@ -86,10 +88,9 @@ def _find_dialect(sample: str) -> tuple[_Dialect, int]:
 def _measure(sample: str, delimiter: str) -> tuple[float, _Dialect, int]:
     """The share of rows that have the usual width, the dialect, and that width."""
     dialect = _Dialect(delimiter, _find_quote(sample, delimiter))
-    try:
-        widths = Counter(len(row) for row in islice(dialect.read(sample), _SAMPLE_ROWS) if row)
-    except csv.Error:
-        return 0.0, dialect, 1
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):  # a very long cell ends the sample
+        widths.update(len(row) for row in islice(dialect.read(sample), _SAMPLE_ROWS) if row)
     usual = max((width for width in widths if width > 1), key=widths.__getitem__, default=0)
     return widths[usual] / max(widths.total(), 1), dialect, usual
 
@@ -107,57 +108,71 @@ def _find_quote(sample: str, delimiter: str) -> str:
 def _split_with_arrow(text: str, dialect: _Dialect, width: int) -> Grid | None:
     """The same cells as `_rows` gives, several times as fast; None for text that needs `_rows`.
 
-    Arrow does not skip spaces before a quotation mark, count the lines within a cell, or object to
-    a quotation mark that is still open at the end.
+    Arrow does not skip spaces before a quotation mark, or object to one that does not close.
     """
-    n_lines = text.count("\n") + (not text.endswith("\n"))
     last_line = text[text.rfind("\n", 0, -1) + 1 :]
-    if _has_loose_spaces(text, dialect) or last_line.count(dialect.quote) % 2:
+    is_left_open = last_line.count(dialect.quote) % 2
+    if is_left_open or not dialect.delimiter.isascii() or _has_loose_spaces(text, dialect):
         return None
-    check_size(0, width)
-    odd_lines: dict[int, str] = {}
+    try:
+        columns, odd_rows = _read_regular_rows(text, dialect, width)
+    except pa.ArrowInvalid:
+        return None
+    n_rows = len(columns[0]) + len(odd_rows)
+    regular_rows = np.delete(np.arange(n_rows), list(odd_rows))
+    breaks = np.zeros(n_rows, dtype=np.int64)
+    if n_breaks := text.count("\n") + (not text.endswith("\n")) - n_rows:
+        breaks[regular_rows] = sum(pc.count_substring(c, "\n").to_numpy() for c in columns)
+        broken = np.flatnonzero(breaks[regular_rows])
+        rows = zip(*(column.take(broken).to_pylist() for column in columns), strict=True)
+        if breaks.sum() != n_breaks or any(_swallows_rows(r, dialect.delimiter) for r in rows):
+            return None
+    lines = 1 + np.arange(n_rows) + breaks.cumsum() - breaks
+    regular = Grid(columns, lines[regular_rows], np.full(len(regular_rows), width))
+    odd = Grid.from_rows((lines[i], next(dialect.read(row), [])) for i, row in odd_rows.items())
+    return _interleaved(regular, odd) if odd_rows else regular
+
+
+def _read_regular_rows(
+    text: str, dialect: _Dialect, width: int
+) -> tuple[list[pa.Array], dict[int, str]]:
+    """The columns of the rows that have the usual width, and the few other rows by position."""
+    odd_rows: dict[int, str] = {}
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
-        odd_lines[row.number] = row.text
-        return "skip" if len(odd_lines) <= _SAMPLE_ROWS else "error"
+        odd_rows[row.number - 1] = row.text
+        is_few = len(odd_rows) <= _SAMPLE_ROWS and len(row.text) < csv.field_size_limit()
+        return "skip" if is_few else "error"
 
+    check_size(0, width)
     names = [str(position) for position in range(width)]
     block_size = max(_BLOCK_BYTES, _BLOCK_BYTES_PER_COLUMN * width)
-    try:
-        table = arrow_csv.read_csv(
-            pa.BufferReader(text.encode()),
-            arrow_csv.ReadOptions(use_threads=False, block_size=block_size, column_names=names),
-            arrow_csv.ParseOptions(
-                delimiter=dialect.delimiter,
-                quote_char=dialect.quote,
-                newlines_in_values=dialect.quote in text,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            arrow_csv.ConvertOptions(
-                check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
-            ),
-        )
-    except ValueError:
-        return None
-    if len(table) + len(odd_lines) != n_lines:
-        return None
-    check_size(len(table), width)
-    lines = np.delete(np.arange(1, n_lines + 1), [line - 1 for line in odd_lines])
-    columns = table.columns
-    del table  # so that each column's blocks are freed as soon as they are joined
-    for position, blocks in enumerate(columns):
+    columns = arrow_csv.read_csv(
+        pa.BufferReader(text.encode()),
+        arrow_csv.ReadOptions(use_threads=False, block_size=block_size, column_names=names),
+        arrow_csv.ParseOptions(
+            delimiter=dialect.delimiter,
+            quote_char=dialect.quote,
+            newlines_in_values=dialect.quote in text,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        arrow_csv.ConvertOptions(
+            check_utf8=False, column_types=dict.fromkeys(names, pa.large_string())
+        ),
+    ).columns
+    check_size(len(columns[0]), width)
+    for position, blocks in enumerate(columns):  # in place, to free each column's blocks at once
         columns[position] = blocks.combine_chunks()
-    regular = Grid(columns, lines, np.full(len(lines), width))
-    odd = Grid.from_rows((line, next(dialect.read(row), [])) for line, row in odd_lines.items())
-    return _interleaved(regular, odd) if odd_lines else regular
+    return columns, odd_rows
 
 
 def _has_loose_spaces(text: str, dialect: _Dialect) -> bool:
-    if dialect.quote not in text:
+    if dialect.quote not in text or " " not in text:
         return False
     if dialect.delimiter == " ":
-        return any(loose in f"\n{text}\n" for loose in ("  ", "\t", "\n ", " \n"))
+        is_padded = text.startswith(" ") or text.endswith(" ")
+        return is_padded or any(loose in text for loose in ("  ", "\t", "\n ", " \n"))
     return any(f"{before} {dialect.quote}" in text for before in (dialect.delimiter, " ", "\n"))
 
 
@@ -194,7 +209,7 @@ def _rows(text: str, dialect: _Dialect) -> Iterator[tuple[int, list[str]]]:
         ) from None
 
 
-def _swallows_rows(row: list[str], delimiter: str) -> bool:
+def _swallows_rows(row: Sequence[str], delimiter: str) -> bool:
     """Whether a stray quotation mark has drawn whole lines of the table into one cell."""
     for cell in row:
         lines = cell.split("\n")
