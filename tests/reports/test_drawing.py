@@ -189,7 +189,9 @@ def test_exhibits_of_a_part_are_included(tmp_path):
 @pytest.mark.parametrize("path", EXPERIMENTS, ids=lambda path: path.stem)
 def test_shipped_experiments_are_valid(path):
     given = yaml.safe_load(path.read_text(encoding="utf-8"))
-    drawn = {key: given[key] for key in ("outputs", "claims", "exhibits", "parts") if key in given}
+    drawn = {
+        key: given[key] for key in ("outputs", "claims", "exhibits", "parts") if given.get(key)
+    }
     check_outputs(Config.model_validate(drawn))
     assert given["name"] == path.stem
 
