@@ -152,7 +152,20 @@ class ClassWeighted(_Wrapper):
 
 
 def with_balanced_weights(estimator: Any, y: ArrayLike) -> tuple[Any, dict[str, np.ndarray]]:
-    """An unfitted copy, and the keywords for its ``fit``, that give each class the same weight."""
+    """An unfitted copy, and the keywords for its ``fit``, that give each class the same weight.
+
+    Parameters
+    ----------
+    estimator : classifier
+    y : ndarray of shape (n_samples,)
+        The labels.
+
+    Returns
+    -------
+    estimator : classifier
+    fit_params : dict
+        Empty, or the ``sample_weight``.
+    """
     estimator = clone(estimator)
     if isinstance(estimator, Pipeline):
         # The last step weighs the rows that reach it: a sampler before it may have changed them.
@@ -277,7 +290,16 @@ class TunedThreshold(_Wrapper):
 
 
 def response_method(estimator: Any) -> str:
-    """The name of the method whose scores ``TunedThreshold`` cuts."""
+    """The name of the method whose scores ``TunedThreshold`` cuts.
+
+    Parameters
+    ----------
+    estimator : classifier
+
+    Returns
+    -------
+    {"predict_proba", "decision_function"}
+    """
     for method in ("predict_proba", "decision_function"):
         if hasattr(estimator, method):
             return method
@@ -287,7 +309,22 @@ def response_method(estimator: Any) -> str:
 def validation_folds(
     y: np.ndarray, groups: ArrayLike | None, cv: int, random_state: Any
 ) -> Folds | None:
-    """The folds of ``TunedThreshold``, or None with a warning where a class is too small."""
+    """The folds of ``TunedThreshold``, or None with a warning where a class is too small.
+
+    Parameters
+    ----------
+    y : ndarray of shape (n_samples,)
+        The labels.
+    groups : array-like of shape (n_samples,) or None
+        Rows with the same value belong together.
+    cv : int
+        The number of folds wanted.
+    random_state : int, RandomState or None
+
+    Returns
+    -------
+    list of (train, validation), or None
+    """
     fewest = fewest_groups(y, groups)
     shortage = f"A class has only {fewest} {'rows' if groups is None else 'groups'}"
     if fewest < FEWEST_TO_TUNE:
@@ -303,7 +340,17 @@ def validation_folds(
 
 
 def scores_differ(*batches: np.ndarray) -> bool:
-    """Whether two rows of any one batch have different scores. If not, it warns of a fallback."""
+    """Whether two rows of any one batch have different scores. If not, it warns of a fallback.
+
+    Parameters
+    ----------
+    *batches : ndarray of shape (n_samples,) or (n_samples, n_classes)
+        The scores that one fitted classifier gives, for each such classifier.
+
+    Returns
+    -------
+    bool
+    """
     if any((scores != scores[0]).any() for scores in batches):
         return True
     _fall_back("The classifier gives every row the same score")
@@ -313,7 +360,24 @@ def scores_differ(*batches: np.ndarray) -> bool:
 def rule_from_folds(
     y: np.ndarray, scores: np.ndarray, folds: Folds, method: str, metric: LabelMetric | None
 ) -> DecisionRule | None:
-    """The best rule on out-of-fold scores, or None with a warning if they rank no rows."""
+    """The best rule on out-of-fold scores, or None with a warning if they rank no rows.
+
+    Parameters
+    ----------
+    y : ndarray of shape (n_samples,)
+        The labels.
+    scores : ndarray of shape (n_samples,) or (n_samples, n_classes)
+        Out-of-fold scores.
+    folds : list of (train, validation)
+    method : {"predict_proba", "decision_function"}
+        Where the scores came from.
+    metric : callable or None
+        As for ``TunedThreshold``.
+
+    Returns
+    -------
+    DecisionRule or None
+    """
     # Constant scores still differ between folds, as the folds' class frequencies do.
     if not scores_differ(*(scores[validation] for _, validation in folds)):
         return None

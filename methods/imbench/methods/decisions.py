@@ -50,7 +50,7 @@ class DecisionRule:
             The position of each row's class among the sorted labels.
         """
         if self.log_weights is None:
-            return (second_class(scores) > self.threshold).astype(np.intp)
+            return (_second_class(scores) > self.threshold).astype(np.intp)
         return np.argmax(log_scores(scores, self.on_probabilities) + self.log_weights, axis=1)
 
 
@@ -80,12 +80,13 @@ def tune_rule(
     def merit(chosen: np.ndarray) -> float:
         if metric is not None:
             return metric(y, classes[chosen])
-        return geometric_mean(np.bincount(codes, chosen == codes) / counts)
+        recalls = np.bincount(codes, chosen == codes) / counts
+        return float(recalls.prod() ** (1 / len(recalls)))
 
     if len(classes) > 2:
         log_weights = best_log_weights(codes, log_scores(scores, on_probabilities), merit)
         return DecisionRule(on_probabilities, log_weights=log_weights)
-    scores = second_class(scores)
+    scores = _second_class(scores)
     cuts = _candidate_thresholds(codes == 1, scores, MAX_THRESHOLDS)
     usual = usual_threshold(on_probabilities)
     return DecisionRule(on_probabilities, _best_cut(cuts, usual, lambda cut: scores > cut, merit))
@@ -95,6 +96,18 @@ def best_log_weights(codes: np.ndarray, scores: np.ndarray, merit: Merit) -> np.
     """The offsets of the columns of log-``scores`` with the most merit, by coordinate ascent.
 
     It starts from equal weights or from the inverse class frequencies, whichever is better.
+
+    Parameters
+    ----------
+    codes : ndarray of shape (n_samples,)
+        Each row's class, numbered from 0.
+    scores : ndarray of shape (n_samples, n_classes)
+    merit : callable
+        Takes the predicted codes; higher is better.
+
+    Returns
+    -------
+    ndarray of shape (n_classes,)
     """
     counts = np.bincount(codes)
     # The G-mean is 0 until every class is found. On a tie, start where the rare ones can be.
@@ -153,12 +166,7 @@ def usual_threshold(on_probabilities: bool) -> float:
     return 0.5 if on_probabilities else 0.0
 
 
-def geometric_mean(rates: np.ndarray) -> float:
-    """The geometric mean of the classes' recalls."""
-    return float(np.prod(rates) ** (1 / len(rates)))
-
-
-def second_class(scores: np.ndarray) -> np.ndarray:
+def _second_class(scores: np.ndarray) -> np.ndarray:
     """Of scores for two classes, those of the second."""
     return scores[:, 1] if scores.ndim == 2 else scores
 

@@ -11,13 +11,35 @@ Folds = list[tuple[np.ndarray, np.ndarray]]
 
 
 def rarest_first(y: np.ndarray) -> np.ndarray:
-    """The labels from the rarest to the commonest. Of equal counts, the last label is the rarer."""
+    """The labels from the rarest to the commonest. Of equal counts, the last label is the rarer.
+
+    Parameters
+    ----------
+    y : ndarray of shape (n_samples,)
+        The labels.
+
+    Returns
+    -------
+    ndarray of shape (n_classes,)
+    """
     labels, counts = np.unique(y, return_counts=True)
     return labels[::-1][np.argsort(counts[::-1], kind="stable")]
 
 
 def fewest_groups(y: np.ndarray, groups: ArrayLike | None) -> int:
-    """The smallest number of groups that any class has rows in. Without groups, of rows."""
+    """The smallest number of groups that any class has rows in. Without groups, of rows.
+
+    Parameters
+    ----------
+    y : ndarray of shape (n_samples,)
+        The labels.
+    groups : array-like of shape (n_samples,) or None
+        Rows with the same value belong together.
+
+    Returns
+    -------
+    int
+    """
     return int(_membership(y, groups)[1].sum(axis=1).min())
 
 

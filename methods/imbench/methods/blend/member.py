@@ -18,10 +18,33 @@ class Member(Protocol):
     def cross_fit(
         self, X: np.ndarray, codes: np.ndarray, folds: Folds, rng: np.random.Generator
     ) -> np.ndarray:
-        """Fit on each fold's training rows, and return every row's out-of-fold scores."""
+        """Fit on each fold's training rows, and return every row's out-of-fold scores.
+
+        Parameters
+        ----------
+        X : ndarray of shape (n_samples, n_features)
+        codes : ndarray of shape (n_samples,)
+            Each row's class, numbered from 0.
+        folds : list of (train, validation)
+            Every class is among each fold's training rows.
+        rng : Generator
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_outputs)
+        """
 
     def scores(self, X: np.ndarray) -> np.ndarray:
-        """The scores of new rows."""
+        """The scores of new rows.
+
+        Parameters
+        ----------
+        X : ndarray of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_outputs)
+        """
 
 
 def indicators(codes: np.ndarray) -> np.ndarray:
@@ -31,7 +54,22 @@ def indicators(codes: np.ndarray) -> np.ndarray:
 
 
 def thin(rows: np.ndarray, codes: np.ndarray, at_most: int, rng: np.random.Generator) -> np.ndarray:
-    """A sample of about ``at_most`` of the rows, which takes from the largest classes only."""
+    """A sample of about ``at_most`` of the rows, which takes from the largest classes only.
+
+    Parameters
+    ----------
+    rows : ndarray of shape (n_rows,)
+        The row numbers to draw from.
+    codes : ndarray of shape (n_samples,)
+        Each row's class, numbered from 0.
+    at_most : int
+    rng : Generator
+
+    Returns
+    -------
+    ndarray of shape (n_kept,)
+        Sorted row numbers.
+    """
     if len(rows) <= at_most:
         return rows
     counts = np.bincount(codes[rows])

@@ -90,7 +90,22 @@ class SelfPacedEnsemble(UndersamplingEnsemble):
 def draw_by_hardness(
     hardness: np.ndarray, size: int, alpha: float, k_bins: int, rng: np.random.RandomState
 ) -> np.ndarray:
-    """The positions of ``size`` rows of one class, drawn with replacement."""
+    """The positions of ``size`` rows of one class, drawn with replacement.
+
+    Parameters
+    ----------
+    hardness : ndarray of shape (n_rows,)
+        Positive.
+    size : int
+    alpha : float
+        The self-paced factor: the larger, the more equal the bins' shares.
+    k_bins : int
+    rng : RandomState
+
+    Returns
+    -------
+    ndarray of shape (size,)
+    """
     if size == len(hardness):
         return rng.choice(size, size)
     edges = np.linspace(hardness.min(), hardness.max(), k_bins + 1)
