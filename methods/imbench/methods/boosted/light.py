@@ -1,6 +1,5 @@
 """LightGBM, able to split a small training set. It needs the extra ``boosting``."""
 
-from functools import partialmethod
 from typing import Any, Self
 
 from lightgbm import LGBMClassifier
@@ -17,7 +16,12 @@ class LightGBM(LGBMClassifier):
     more than a tenth of the training rows.
     """
 
-    __init__ = partialmethod(LGBMClassifier.__init__, min_child_samples=None, min_data_in_bin=None)
+    def __init__(
+        self, *, min_child_samples: Any = None, min_data_in_bin: Any = None, **params: Any
+    ) -> None:
+        super().__init__(
+            min_child_samples=min_child_samples, min_data_in_bin=min_data_in_bin, **params
+        )
 
     def fit(  # type: ignore[override]
         self, X: Any, y: Any, sample_weight: Any = None, **options: Any
