@@ -15,10 +15,16 @@ from imbench.results import curves
 from imbench.results.claiming import check_files, claimed
 from imbench.results.folder import write_results
 from imbench.results.ledger import LEDGER, Ledger, checksum
+from imbench.results.manifest import Manifest
 
 
 def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def typed_run():
+    manifest, scores = make_run()
+    return Manifest(**manifest), scores
 
 
 def test_scores_come_back_exactly(tmp_path):
@@ -47,7 +53,7 @@ def test_foreign_files_are_never_overwritten(tmp_path, name):
 
 
 def test_a_pipeline_is_stored_but_never_over_the_users_own(tmp_path):
-    run, script = (*make_run(), pd.DataFrame(), {}), tmp_path / "pipeline.py"
+    run, script = (*typed_run(), pd.DataFrame(), {}), tmp_path / "pipeline.py"
     for source in ("first = 1", "second = 2"):
         write_results(tmp_path, *run, {"pipeline.py": source.encode()})
         assert script.read_text() == source
@@ -62,7 +68,7 @@ def test_a_pipeline_is_stored_but_never_over_the_users_own(tmp_path):
 
 
 def test_an_edited_file_is_replaced_only_when_asked(tmp_path):
-    run, script = (*make_run(), pd.DataFrame(), {}), tmp_path / "pipeline.py"
+    run, script = (*typed_run(), pd.DataFrame(), {}), tmp_path / "pipeline.py"
     write_results(tmp_path, *run, {"pipeline.py": b"first = 1"})
     script.write_text("polished")
     with pytest.raises(ResultError, match="was edited"):
@@ -75,8 +81,8 @@ def test_an_edited_file_is_replaced_only_when_asked(tmp_path):
 
 
 def test_compressed_scores_come_back_exactly_and_replace_the_plain_ones(tmp_path):
-    manifest, scores = make_run()
-    write(tmp_path, manifest, scores)
+    write(tmp_path, *make_run())
+    manifest, scores = typed_run()
     write_results(tmp_path, manifest, scores, pd.DataFrame(), {}, compress=True)
     assert [path.name for path in tmp_path.glob("scores*")] == ["scores.csv.gz"]
     pd.testing.assert_frame_equal(read_results(tmp_path).scores, scores, check_exact=True)

@@ -211,10 +211,10 @@ def test_an_unbounded_metric_tunes_and_ranks_and_sees_the_users_labels():
     }
     model = LogisticRegression(), {"C": [0.01, 0.3, 3, 100]}
     result = run({"d": (X, words)}, classifiers={"lr": model}, metrics=scorers, metric="profit")
-    expected = plain(y=words, model=model, tune=scorers["profit"], scoring=scorers)
     assert result.scores["profit"].max() > 1
-    for name in scorers:
-        assert_equal(result.scores[name], expected[f"test_{name}"])
+    for name, scorer in scorers.items():
+        expected = plain(y=words, model=model, tune=scorers["profit"], scoring=scorer)
+        assert_equal(result.scores[name], expected["test_score"])
 
 
 def test_a_scorers_name_and_a_users_function_become_columns(bench):

@@ -61,7 +61,7 @@ def test_the_code_version_follows_imports_through_the_lazy_package():
     assert somo.digest != smote.digest
     assert "smote-variants" in find_code(["smote_variants.Lee"]).libraries
     assert "smote-variants" not in smote.libraries
-    assert {"numpy", "scikit-learn", "numba"} <= smote.libraries.keys()
+    assert {"numpy", "scikit-learn", "numba"} <= somo.libraries.keys()
 
 
 def test_a_pick_reports_the_best_of_the_sweep_and_is_called_optimistic(bench):

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import parquet
 
 from imbench.datasets.validation import validate
 from imbench.results import curves
@@ -88,8 +90,15 @@ def write_results(
     stored = manifest.but(format=FORMAT, checksums=checksums).model_dump()
     files["manifest.json"] = f"{json.dumps(stored, indent=1)}\n".encode()
     if not predictions.empty:
-        files["predictions.parquet"] = predictions.to_parquet(index=False)
+        files["predictions.parquet"] = _to_parquet(predictions)
     Ledger(out, overwrite).replace("results", files | dict(extras or {}))
+
+
+def _to_parquet(frame: pd.DataFrame) -> bytes:
+    # Without pandas' own metadata, which it cannot read back for columns of lists.
+    table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+    parquet.write_table(table, sink := pa.BufferOutputStream())
+    return sink.getvalue().to_pybytes()
 
 
 def read_manifest(out: Path) -> Manifest:

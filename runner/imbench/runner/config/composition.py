@@ -39,7 +39,8 @@ def compose_config(
         names = dict.fromkeys(name for name in chosen[axis].values() if isinstance(name, str))
         if replaces or names:
             lists.append(f"{'' if replaces else '+'}{axis}=[{','.join(names)}]")
-    rest = [each for each in for_hydra if each.partition("=")[0].lstrip("+") not in AXES]
+    keys = [f"{plus}{axis}" for axis in AXES for plus in ("", "+")]
+    rest = [each for each in for_hydra if each.partition("=")[0] not in keys]
 
     config = _compose([*rest, *lists], user)
     config |= plain | {"metrics": _metrics(config["metrics"], plain.get("metrics", []))}

@@ -36,7 +36,7 @@ def as_hydra_wants(override: str) -> str:
     key = override.partition("=")[0]
     if key == "experiment":
         return f"+{override}"
-    if "." in key and not key.startswith("~"):
+    if ("." in key or override.startswith(f"{key}={{")) and not key.startswith("~"):
         return f"++{override.lstrip('+')}"
     return override
 

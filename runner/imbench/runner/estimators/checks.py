@@ -90,7 +90,8 @@ def _check_names(spec: Spec) -> None:
         choices = [name for name in dir(module) if name[0].isupper()]
         raise UsageError(unknown("class", class_name, choices))
     factory = getattr(module, class_name)
-    if not takes_any_keyword(factory):
+    # A pipeline takes its steps' names as well, which set_params checks.
+    if not takes_any_keyword(factory) and "steps" not in spec:
         for key in spec.keys() - {TARGET}:
             if str(key).partition("__")[0] not in parameters_of(factory):
                 raise UsageError(unknown("parameter", str(key), list(parameters_of(factory))))

@@ -65,7 +65,9 @@ def seeded(spec: Spec, seed: int) -> tuple[str, Spec, Spec]:
         # YAML has no tuples, and scikit-learn insists on them where its default is one.
         if key in accepted and isinstance(accepted[key].default, tuple) and isinstance(value, list):
             arguments[key] = tuple(value)
-    nested = {key: arguments.pop(key) for key in list(arguments) if "__" in key}
+    is_pipeline = "steps" in arguments
+    later = [key for key in arguments if "__" in key or (is_pipeline and key not in accepted)]
+    nested = {key: arguments.pop(key) for key in later}
     return target, arguments, nested
 
 
@@ -74,7 +76,7 @@ def _wants_seed(factory: Callable[..., Any], arguments: Spec) -> bool:
     if hasattr(factory, "split") and "shuffle" in accepted:  # KFold refuses a seed it cannot use
         return bool(arguments.get("shuffle", accepted["shuffle"].default))
     if takes_any_keyword(factory) and inspect.isclass(factory):  # XGBoost passes it to its base
-        inits = (vars(base)["__init__"] for base in factory.__mro__ if "__init__" in vars(base))
+        inits = (getattr(base, "__init__") for base in factory.__mro__)  # noqa: B009
         return any("random_state" in parameters_of(init) for init in inits)
     return "random_state" in accepted
 
