@@ -8,7 +8,7 @@ import pytest
 import yaml
 from hydra.utils import instantiate
 from imblearn import ensemble as imbalanced
-from imblearn.over_sampling import SMOTE, RandomOverSampler
+from imblearn.over_sampling import ADASYN, SMOTE, BorderlineSMOTE, RandomOverSampler
 from imblearn.pipeline import make_pipeline
 from scipy.stats import rankdata
 from sklearn import ensemble
@@ -22,10 +22,17 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler, minmax_sc
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from imbench.methods import C45Classifier, CappedSMOTE, ClassWeighted, RUSBoost, TunedThreshold
+from imbench.methods import (
+    C45Classifier,
+    CappedBorderlineSMOTE,
+    CappedSMOTE,
+    ClassWeighted,
+    RUSBoost,
+    TunedThreshold,
+)
 from imbench.methods.boosted.hist import GradientBoosting
 from imbench.runner.evaluation.answers import Answer, Need
-from imbench.runner.evaluation.shortcuts import class_pair, knn, smo, smote, svm, wrappers
+from imbench.runner.evaluation.shortcuts import class_pair, forests, knn, smo, svm, wrappers
 from imbench.runner.evaluation.shortcuts.lookup import answer_together, resample_quickly
 from imbench.runner.evaluation.shortcuts.one_pass import ask_once
 from imbench.runner.evaluation.shortcuts.problem import Problem
@@ -218,6 +225,7 @@ def from_library(module, name, **params):
 
 ENSEMBLES = {
     "forest": lambda: ensemble.RandomForestClassifier(class_weight="balanced_subsample"),
+    "simple_forest": lambda: ensemble.RandomForestClassifier(criterion="entropy", max_depth=5),
     "extra_trees": lambda: ensemble.ExtraTreesClassifier(min_samples_leaf=3),
     "balanced_forest": imbalanced.BalancedRandomForestClassifier,
     "bagging": lambda: ensemble.BaggingClassifier(max_features=0.7),
@@ -258,6 +266,13 @@ def test_an_ensemble_is_fitted_once_for_each_setting_of_its_other_parameters(mon
     monkeypatch.setattr(kind, "fit", lambda m, *args: sizes.append(m.n_estimators) or fit(m, *args))
     answer_together(models, INPUTS["mixed"](), Need.LABELS)
     assert sizes == [5, 5]
+
+
+@pytest.mark.parametrize("kind", [ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier])
+def test_a_simple_forest_is_grown_tree_by_tree(monkeypatch, kind):
+    assert forests.matches_library(kind)
+    monkeypatch.setattr(kind, "fit", None)
+    assert all(answer_together([kind(2, random_state=0)], INPUTS["tiny"](), Need.LABELS))
 
 
 def few_trees():
@@ -368,18 +383,22 @@ def test_gives_way_where_distances_overflow(name):
     assert not any(answer_together(shipped(name), problem, Need.LABELS))
 
 
-@pytest.mark.parametrize("kind", [SMOTE, CappedSMOTE])
+@pytest.mark.parametrize(
+    "kind", [SMOTE, BorderlineSMOTE, ADASYN, CappedSMOTE, CappedBorderlineSMOTE]
+)
 @pytest.mark.parametrize("data", ["mixed", "lattice", "wide_lattice", "tiny", "four_classes"])
 def test_smote_makes_the_same_rows_or_gives_way_where_it_would_object(kind, data):
-    assert smote.matches_imbalanced_learn()
     problem = INPUTS[data]()
-    grid = {"k_neighbors": [1, 3, 8], "sampling_strategy": ["auto", 0.1, 0.83, 1.0]}
+    grid = {
+        "n_neighbors" if kind is ADASYN else "k_neighbors": [1, 3, 8],
+        "sampling_strategy": ["auto", 0.1, 0.83, 1.0],
+    }
     for sampler in over(kind(random_state=4), **grid):
         found = resample_quickly(sampler, problem)
         try:
             with warnings.catch_warnings(action="error"):
                 expected = sampler.fit_resample(problem.X, problem.y)
-        except (ValueError, Warning):
+        except (ValueError, RuntimeError, Warning):
             assert found is None
         else:
             assert found or len(expected[1]) == len(problem.y)

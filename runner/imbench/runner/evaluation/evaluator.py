@@ -11,6 +11,7 @@ from imbench.runner.errors import describe
 from imbench.runner.estimators.scope import used_by
 from imbench.runner.evaluation.answers import Need
 from imbench.runner.evaluation.fitting import fit, predict
+from imbench.runner.evaluation.shortcuts.lookup import Templates
 from imbench.runner.evaluation.training import Fold, Resampler, observed
 from imbench.runner.evaluation.tuning import Search
 from imbench.runner.planning.cells import Classifier, Method, Result, SplitData, Task
@@ -24,17 +25,19 @@ class Evaluator:
     def __init__(self, data: SplitData) -> None:
         self.data = data
         self._latest: tuple[object, Fold] | None = None
-        self._resampler = Resampler(None)
+        self._templates = Templates()
+        self._resampler = Resampler(None, self._templates)
 
     def begin(self, task: Task) -> None:
         """Do the work that all the task's cells share."""
-        self._resampler = Resampler(task.method.sampler)
+        self._resampler = Resampler(task.method.sampler, self._templates)
         # An error here comes up again in each cell, which reports it.
         with contextlib.suppress(Exception):
             if len(candidates := task.method.candidates) == 1:
                 self._resampler.training_set(self._fold(task), candidates[0])
 
     def evaluate(self, task: Task, classifier: Classifier) -> Result:
+        """Tune, fit and predict one cell. An error becomes the result's status."""
         wrapping = (
             task.method.wrapper.running() if task.method.wrapper else contextlib.nullcontext()
         )

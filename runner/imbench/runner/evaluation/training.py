@@ -17,7 +17,7 @@ from imbench.datasets.prepare.encoder import make_encoder
 from imbench.methods.notices import FallbackWarning
 from imbench.runner.estimators.blueprint import Blueprint
 from imbench.runner.evaluation.damage import damaged
-from imbench.runner.evaluation.shortcuts.lookup import resample_quickly
+from imbench.runner.evaluation.shortcuts.lookup import Templates, resample_quickly
 from imbench.runner.evaluation.shortcuts.problem import Problem
 from imbench.runner.planning.cells import Damage, Procedure
 
@@ -131,8 +131,8 @@ class Resampler:
     Past ``KEPT_BYTES``, sets for tuning are made again when they are needed, with the same seed.
     """
 
-    def __init__(self, sampler: Blueprint | None) -> None:
-        self.sampler = sampler
+    def __init__(self, sampler: Blueprint | None, templates: Templates) -> None:
+        self.sampler, self.templates = sampler, templates
         self._done: dict[tuple[Fold, str], TrainingSet | Exception] = {}
         self._kept_bytes = 0
 
@@ -145,9 +145,8 @@ class Resampler:
         key = fold, repr(params)
         if (done := self._done.get(key)) is None:
             try:
-                done = _resample(
-                    fold, self.sampler, params, for_tuning and fold.procedure.shortcuts
-                )
+                done = self._by_shortcut(fold, self.sampler, params) if for_tuning else None
+                done = done or _resample(fold, self.sampler, params)
                 self._kept_bytes += done.X.nbytes
             except Exception as error:
                 done = error
@@ -157,19 +156,26 @@ class Resampler:
             raise done
         return done
 
+    def _by_shortcut(
+        self, fold: Fold, sampler: Blueprint, params: dict[str, Any]
+    ) -> TrainingSet | None:
+        before = fold.train
+        if not (fold.procedure.shortcuts and before.is_finite):
+            return None
+        key = sampler.digest, fold.seed, repr(params)
+        template = self.templates.get(key, lambda: sampler.build(fold.seed, params))
+        found = resample_quickly(template, before.problem)
+        return found and TrainingSet(*found, before.X_test, original=before)
 
-def _resample(
-    fold: Fold, blueprint: Blueprint, params: dict[str, Any], quickly: bool
-) -> TrainingSet:
+
+def _resample(fold: Fold, blueprint: Blueprint, params: dict[str, Any]) -> TrainingSet:
     before, X_test = fold.train, fold.train.X_test
     with observed(fold.seed) as step, blueprint.running():
         sampler = blueprint.build(fold.seed, params)
-        found = resample_quickly(sampler, before.problem) if quickly and before.is_finite else None
-        X, y = found or sampler.fit_resample(before.X.copy(), before.y.copy())
+        X, y = sampler.fit_resample(before.X.copy(), before.y.copy())
         for transformer in _transformers_in(sampler):
             X_test = _dense(transformer.transform(X_test.copy()))
-    if found is None:
-        X, y = _checked(_dense(X), np.asarray(y), before.problem.classes, X_test.shape[1])
+    X, y = _checked(_dense(X), np.asarray(y), before.problem.classes, X_test.shape[1])
     return TrainingSet(X, y, X_test, None, step, before)
 
 

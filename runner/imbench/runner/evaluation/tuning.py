@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,8 @@ class Search:
         # Choices whose places are equal modulo this number train on the same rows.
         self._n_training_sets = len(method.candidates) if method.sampler else 1
         self._errors: list[Exception] = []
-        self._models: dict[int, Any] = {}
+        wrapping = method.wrapper and (method.wrapper.digest, self.procedure.digest)
+        self._models_key = classifier.blueprint.digest, wrapping, fold.seed
         self._known_scores: dict[tuple[Fold, bytes], float] = {}
 
     def best(self) -> Choice:
@@ -97,16 +99,12 @@ class Search:
     def _by_shortcut(self, train: TrainingSet, places: list[int]) -> list[Answer | None]:
         if not self.procedure.shortcuts or not train.is_finite:
             return [None] * len(places)
-        return answer_together([self._model(place) for place in places], train.problem, self._need)
+        return answer_together(list(map(self._template, places)), train.problem, self._need)
 
-    def _model(self, place: int) -> Any:
-        """An unfitted model that stays so, or None. The plain fit reports why there is none."""
-        if (key := place // self._n_training_sets) not in self._models:
-            try:
-                self._models[key] = self.choices[place].model(self.procedure, self.fold.seed)
-            except Exception:
-                self._models[key] = None
-        return self._models[key]
+    def _template(self, place: int) -> Any:
+        key = self._models_key, place // self._n_training_sets
+        build = partial(self.choices[place].model, self.procedure, self.fold.seed)
+        return self.resampler.templates.get(key, build)
 
     def _predictions(
         self, fold: Fold, train: TrainingSet, place: int, answer: Answer | None

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy, deepcopy
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from imbench.runner.evaluation.answers import Answer, Need, ask
+from imbench.runner.evaluation.shortcuts.forests import votes_of_trees
 from imbench.runner.evaluation.shortcuts.one_pass import from_decisions, from_probabilities
 from imbench.runner.evaluation.shortcuts.problem import (
     Answers,
@@ -18,8 +20,8 @@ from imbench.runner.evaluation.shortcuts.problem import (
     kind_of,
 )
 
-# From a fitted ensemble and rising sizes, the answer of the ensemble of each size.
-Stages = Callable[[Any, list[int], np.ndarray, Need], Iterator[Answer | None]]
+# From the largest ensemble, unfitted, and rising sizes: the answer of the ensemble of each size.
+Stages = Callable[[Any, list[int], Problem, Need], Iterator[Answer | None]]
 
 
 class Family(NamedTuple):
@@ -41,30 +43,32 @@ def answer(models: Sequence[Any], problem: Problem, need: Need) -> Answers:
 
     def from_the_largest(alike: list[Any]) -> Answers:
         sizes = [int(getattr(model, family.size)) for model in alike]
-        weights = {} if problem.sample_weight is None else {"sample_weight": problem.sample_weight}
         largest, before = deepcopy(alike[int(np.argmax(sizes))]), global_random_state()
-        largest.fit(problem.X.copy(), problem.y.copy(), **deepcopy(weights))
         rising = sorted(set(sizes))
-        found = dict(zip(rising, family.stages(largest, rising, problem.X_test, need), strict=True))
+        found = dict(zip(rising, family.stages(largest, rising, problem, need), strict=True))
         is_repeatable = global_random_state() == before
         return [found[size] if is_repeatable else None for size in sizes]
 
     return by_group(models, all_but_size, from_the_largest)
 
 
-def _running_mean(forest: Any, sizes: list[int], X: np.ndarray, need: Need) -> Iterator[Answer]:
-    rows, total = X.astype(np.float32), np.zeros((len(X), len(forest.classes_)))
-    if not np.isfinite(rows).all():
-        raise ValueError("A value is too large for single precision.")
-    for size, tree in enumerate(forest.estimators_, start=1):
-        total += tree.predict_proba(rows, check_input=False)
+def _fit(model: Any, problem: Problem) -> None:
+    weights = {} if problem.sample_weight is None else {"sample_weight": problem.sample_weight}
+    model.fit(problem.X.copy(), problem.y.copy(), **deepcopy(weights))
+
+
+def _running_mean(forest: Any, sizes: list[int], problem: Problem, need: Need) -> Iterator[Answer]:
+    total = np.zeros((len(problem.X_test), len(problem.classes)))
+    for size, votes in enumerate(votes_of_trees(forest, problem), start=1):
+        total += votes
         if size in sizes:
-            yield from_probabilities(forest, total / size)
+            yield from_probabilities(problem.classes, total / size)
 
 
-def _staged(model: Any, sizes: list[int], X: np.ndarray, need: Need) -> Iterator[Answer]:
+def _staged(model: Any, sizes: list[int], problem: Problem, need: Need) -> Iterator[Answer]:
+    _fit(model, problem)
     waiting = list(sizes)
-    for size, decisions in enumerate(model.staged_decision_function(X), start=1):
+    for size, decisions in enumerate(model.staged_decision_function(problem.X_test), start=1):
         if size == waiting[0]:
             yield from_decisions(model, decisions.copy())
             waiting.pop(0)
@@ -72,35 +76,36 @@ def _staged(model: Any, sizes: list[int], X: np.ndarray, need: Need) -> Iterator
     yield from (from_decisions(model, decisions.copy()) for _ in waiting)
 
 
-def _truncated(model: Any, sizes: list[int], X: np.ndarray, need: Need) -> Iterator[Answer]:
+def _truncated(
+    model: Any, sizes: list[int], problem: Problem, need: Need
+) -> Iterator[Answer | None]:
+    _fit(model, problem)
+    # Our RUSBoost leaves out bad members, and does not record in which rounds.
+    has_gaps = kind_of(model) == "imbench.RUSBoost" and len(model.estimators_) < sizes[-1]
     for size in sizes:
         smaller = copy(model)
         smaller.n_estimators = size
         for name in ("estimators_", "estimator_weights_", "estimators_features_"):
             if hasattr(model, name):
                 setattr(smaller, name, getattr(model, name)[:size])
-        yield ask(smaller, X, need)
+        yield None if has_gaps and size < sizes[-1] else ask(smaller, problem.X_test, need)
 
 
-def _truncated_if_complete(
-    model: Any, sizes: list[int], X: np.ndarray, need: Need
-) -> Iterator[Answer | None]:
-    """Our RUSBoost leaves out bad members, and does not record in which rounds."""
-    is_complete = len(model.estimators_) == model.n_estimators
-    return _truncated(model, sizes, X, need) if is_complete else iter([None] * len(sizes))
-
-
-def _xgboost(model: Any, sizes: list[int], X: np.ndarray, need: Need) -> Iterator[Answer]:
+def _xgboost(model: Any, sizes: list[int], problem: Problem, need: Need) -> Iterator[Answer]:
+    _fit(model, problem)
     for size in sizes:
-        yield from_probabilities(model, model.predict_proba(X, iteration_range=(0, size)))
+        shares = model.predict_proba(problem.X_test, iteration_range=(0, size))
+        yield from_probabilities(problem.classes, shares)
 
 
-def _lightgbm(model: Any, sizes: list[int], X: np.ndarray, need: Need) -> Iterator[Answer]:
+def _lightgbm(model: Any, sizes: list[int], problem: Problem, need: Need) -> Iterator[Answer]:
+    _fit(model, problem)
     for size in sizes:
-        found = from_probabilities(model, model.predict_proba(X, num_iteration=size))
+        shares = model.predict_proba(problem.X_test, num_iteration=size)
+        found = from_probabilities(problem.classes, shares)
         if need is not Need.LABELS and hasattr(model, "decision_function"):
-            decisions = model.decision_function(X, num_iteration=size)
-            found = Answer(found.predicted, found.probabilities, decisions)
+            decisions = model.decision_function(problem.X_test, num_iteration=size)
+            found = replace(found, decisions=decisions)
         yield found
 
 
@@ -139,7 +144,7 @@ FAMILIES = {
     "imblearn.EasyEnsembleClassifier": _BAGGING,
     "sklearn.AdaBoostClassifier": _ADAPTIVE,
     "imblearn.RUSBoostClassifier": _ADAPTIVE,
-    "imbench.RUSBoost": Family("n_estimators", _truncated_if_complete),
+    "imbench.RUSBoost": _ADAPTIVE,
     "sklearn.GradientBoostingClassifier": Family("n_estimators", _staged),
     "sklearn.HistGradientBoostingClassifier": _HISTOGRAMS,
     "xgboost.XGBClassifier": Family("n_estimators", _xgboost, _is_plain_xgboost),

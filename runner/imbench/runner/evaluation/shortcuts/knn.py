@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import copy
-from functools import cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,11 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from imbench.methods.neighbors import Tree
 from imbench.runner.evaluation.answers import Answer, Need
+from imbench.runner.evaluation.shortcuts.library_search import (
+    DEFAULT_LEAF_SIZE,
+    LibrarySearch,
+    uses_tree,
+)
 from imbench.runner.evaluation.shortcuts.problem import (
     Answers,
     Problem,
@@ -24,8 +29,6 @@ LOOK_AHEAD = 4
 LARGEST_NORM = 1e120
 # Measuring every row beats a tree up to about this many rows times features.
 SCAN_UP_TO = 40_000
-# The user guide's rule for algorithm="auto": brute force on wider data than this, or for a large k.
-WIDEST_FOR_TREE = 15
 ROUNDING = float(np.finfo(np.float64).eps)
 METRICS = ("minkowski", "euclidean", "l2", "manhattan", "cityblock", "l1", "chebyshev", "cosine")
 
@@ -51,40 +54,67 @@ def answer(models: Sequence[KNeighborsClassifier], problem: Problem, need: Need)
         )
         if not is_known:
             return None
-        return identity(model, ("n_neighbors", "weights")), _is_large(model, problem)
+        return identity(model, ("n_neighbors", "weights")), uses_tree(problem.X, model.n_neighbors)
 
     return by_group(models, search_of, lambda alike: _answer(alike, problem, need))
 
 
 def _answer(models: list[KNeighborsClassifier], problem: Problem, need: Need) -> Answers:
-    @cache
-    def fitted() -> KNeighborsClassifier:
-        return copy(models[0]).fit(problem.X, problem.codes)
-
+    library = _Library(models[0], problem)
     width = min(max(model.n_neighbors for model in models) + LOOK_AHEAD, len(problem.X))
     if all(map(_counts_euclidean_votes, models)):
         found = _search(problem, width)
     else:
         # Weights need the very distances that scikit-learn computes.
-        distances, rows = fitted().kneighbors(problem.X_test, width)
+        distances, rows = library.fitted.kneighbors(problem.X_test, width)
         found = Neighbours(distances, problem.codes[rows], 1e-12 * distances.max())
     answers: Answers = []
     for model in models:
-        weighted = model.weights == "distance"
+        k, weighted = int(model.n_neighbors), model.weights == "distance"
         votes, open_votes, open_winner = count_votes(
-            *found[:2], int(model.n_neighbors), found.slack, weighted, len(problem.classes)
+            found.distances, found.codes, k, found.slack, weighted, len(problem.classes)
         )
         shares = votes if need is Need.LABELS else votes / votes.sum(axis=1, keepdims=True)
         winners = votes.argmax(axis=1)
-        rows = open_winner if need is Need.LABELS else open_votes | open_winner
-        if rows.any():
-            plain = fitted()
-            plain.n_neighbors, plain.weights = model.n_neighbors, model.weights
-            shares[rows] = _ask(plain, "predict_proba", problem, rows)
-            plainly = _ask(plain, "predict", problem, rows) if weighted else shares[rows].argmax(1)
-            winners[rows] = plainly
+        tied = open_winner if need is Need.LABELS else open_votes | open_winner
+        if tied.any():
+            winners[tied], shares[tied] = library.decide(model, tied)
         answers.append(Answer(problem.classes[winners], None if need is Need.LABELS else shares))
     return answers
+
+
+class _Library:
+    """Lets scikit-learn break the ties of models that differ only in k and in their weights."""
+
+    def __init__(self, model: KNeighborsClassifier, problem: Problem) -> None:
+        self.model, self.problem, self.search = model, problem, LibrarySearch(problem.X)
+        self.by_tree = (
+            uses_tree(problem.X, model.n_neighbors)
+            and model.algorithm != "brute"
+            and model.metric != "cosine"
+            and model.p is not None
+            and model.p >= 1
+        )
+
+    @cached_property
+    def fitted(self) -> KNeighborsClassifier:
+        return copy(self.model).fit(self.problem.X, self.problem.codes)
+
+    def decide(self, model: KNeighborsClassifier, tied: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The winners and the probabilities of the held-out rows that are marked as tied."""
+        X_test, k = self.problem.X_test, model.n_neighbors
+        is_default = model.algorithm == "auto" and model.leaf_size == DEFAULT_LEAF_SIZE
+        if self.by_tree and is_default and _counts_euclidean_votes(model):
+            near = self.problem.codes[self.search.nearest(X_test[tied], k)]
+            shares = (near[..., None] == np.arange(len(self.problem.classes))).sum(axis=1) / k
+            return shares.argmax(axis=1), shares
+        self.fitted.n_neighbors, self.fitted.weights = k, model.weights
+        # Brute force rounds a row's distances by its place in the batch, so it needs the whole.
+        batch, wanted = (X_test[tied], slice(None)) if self.by_tree else (X_test, tied)
+        shares = self.fitted.predict_proba(batch)[wanted]
+        if model.weights == "uniform":
+            return shares.argmax(axis=1), shares
+        return self.fitted.predict(batch)[wanted], shares
 
 
 def _counts_euclidean_votes(model: KNeighborsClassifier) -> bool:
@@ -96,21 +126,6 @@ def _counts_euclidean_votes(model: KNeighborsClassifier) -> bool:
         and model.algorithm in ("auto", "kd_tree", "ball_tree", "brute")
         and is_whole(model.leaf_size, 1)
     )
-
-
-def _is_large(model: KNeighborsClassifier, problem: Problem) -> bool:
-    return model.n_neighbors >= len(problem.X) // 2
-
-
-def _ask(
-    model: KNeighborsClassifier, method: str, problem: Problem, rows: np.ndarray
-) -> np.ndarray:
-    """Let scikit-learn break the ties of these rows."""
-    by_tree = problem.X.shape[1] <= WIDEST_FOR_TREE and not _is_large(model, problem)
-    if by_tree and model.algorithm != "brute" and model.metric != "cosine":
-        return getattr(model, method)(problem.X_test[rows])
-    # Brute force rounds a row's distances by its place in the batch, so it needs the same batch.
-    return getattr(model, method)(problem.X_test)[rows]
 
 
 def _largest_norm(problem: Problem) -> float:

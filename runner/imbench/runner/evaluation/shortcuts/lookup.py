@@ -1,6 +1,7 @@
 """Find the shortcut for each model. One is imported only when a grid needs it."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,30 @@ from imbench.runner.evaluation.shortcuts.problem import (
     by_group,
     kind_of,
 )
+
+SAMPLERS = (
+    "imblearn.SMOTE",
+    "imblearn.BorderlineSMOTE",
+    "imblearn.ADASYN",
+    "imbench.CappedSMOTE",
+    "imbench.CappedBorderlineSMOTE",
+)
+
+
+class Templates:
+    """Unfitted estimators for shortcuts to read. Building one costs as much as a small shortcut."""
+
+    def __init__(self) -> None:
+        self._built: dict[Hashable, Any] = {}
+
+    def get(self, key: Hashable, build: Callable[[], Any]) -> Any:
+        """What ``build`` returns, or None if it raises or no shortcut knows its class."""
+        if key not in self._built:
+            self._built[key] = None
+            with contextlib.suppress(Exception):  # the plain search meets it again, and reports it
+                if kind_of(estimator := build()) in SAMPLERS or has_shortcut(estimator):
+                    self._built[key] = estimator
+        return self._built[key]
 
 
 def answer_together(models: Sequence[Any], problem: Problem, need: Need) -> Answers:
@@ -54,7 +79,7 @@ def has_shortcut(model: Any) -> bool:
 
 def resample_quickly(sampler: Any, problem: Problem) -> tuple[np.ndarray, np.ndarray] | None:
     """What the sampler's ``fit_resample`` would return, or None if no shortcut knows that."""
-    if kind_of(sampler) not in ("imblearn.SMOTE", "imbench.CappedSMOTE"):
+    if kind_of(sampler) not in SAMPLERS:
         return None
     from imbench.runner.evaluation.shortcuts import smote
 

@@ -24,16 +24,16 @@ def ask_once(model: Any, X: np.ndarray) -> Answer:
     if kind == "imbench.ClassWeighted":
         return ask_once(model.estimator_, X)
     if kind in FORESTS or (kind == "sklearn.KNeighborsClassifier" and model.weights == "uniform"):
-        return from_probabilities(model, model.predict_proba(X.copy()))
+        return from_probabilities(model.classes_, model.predict_proba(X.copy()))
     is_binary_svc = kind == "sklearn.SVC" and len(model.classes_) == 2 and not model.break_ties
     if kind in BOOSTING or (is_binary_svc and not hasattr(model, "predict_proba")):
         return from_decisions(model, model.decision_function(X.copy()))
     return ask(model, X, Need.EVERYTHING)
 
 
-def from_probabilities(model: Any, probabilities: np.ndarray) -> Answer:
+def from_probabilities(classes: np.ndarray, probabilities: np.ndarray) -> Answer:
     """The answer of a model that predicts its most probable class."""
-    return Answer(model.classes_[probabilities.argmax(axis=1)], probabilities.astype(np.float64))
+    return Answer(classes[probabilities.argmax(axis=1)], probabilities.astype(np.float64))
 
 
 def from_decisions(model: Any, decisions: np.ndarray) -> Answer:

@@ -21,6 +21,7 @@ OTHER_DEFAULTS = {
     "imbench.XGBoost": "xgboost.XGBClassifier",
     "imbench.LightGBM": "lightgbm.LGBMClassifier",
 }
+_generator = np.random.RandomState()
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +85,12 @@ def by_group(
     for places in groups.values():
         answers.update(zip(places, answer([models[place] for place in places]), strict=True))
     return [answers.get(place) for place in range(len(models))]
+
+
+def seeded(seed: int) -> np.random.RandomState:
+    """A generator at the start of this seed's stream, until the next call. A new one is slower."""
+    _generator.seed(seed)
+    return _generator
 
 
 def global_random_state() -> bytes:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -29,19 +30,24 @@ from imbench.runner.evaluation.shortcuts.rounding import overlapping
 PROBES = 16
 # These round a row's score by its place in the batch, or may hold a model that does.
 BATCH_DEPENDENT = ("KNeighbors", "Pipeline", "Bagging", "AdaBoost", "RUSBoost", "EasyEnsemble")
+# Each wrapper's weighted classifier, which is the same for all rows and slow to copy.
+_weighted: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
 
 
 def answer_weighted(models: Sequence[Any], problem: Problem, need: Need) -> Answers:
     """The shortcut for ``ClassWeighted``. See ``lookup.answer_together``."""
 
-    def answer(weighted: list[tuple[Any, dict[str, Any]]]) -> Answers:
-        inner = replace(problem, groups=None, **weighted[0][1])
-        return answer_together([estimator for estimator, _ in weighted], inner, need)
+    def answer(alike: list[Any]) -> Answers:
+        _, keywords = with_balanced_weights(alike[0].estimator, problem.y)
+        for model in alike:
+            if model not in _weighted:
+                _weighted[model], _ = with_balanced_weights(model.estimator, problem.y)
+        inner = replace(problem, groups=None, **keywords)
+        return answer_together([_weighted[model] for model in alike], inner, need)
 
-    if not any(has_shortcut(model.estimator) for model in models):
-        return [None] * len(models)
-    weighted = [with_balanced_weights(model.estimator, problem.y) for model in models]
-    return by_group(weighted, lambda pair: tuple(pair[1]), answer)
+    return by_group(
+        models, lambda m: type(m.estimator) if has_shortcut(m.estimator) else None, answer
+    )
 
 
 def answer_thresholded(models: Sequence[Any], problem: Problem, need: Need) -> Answers:
