@@ -1,34 +1,37 @@
 """Run the `compare` experiment on one data set, from Python or from a file."""
 
-import dataclasses
-import json
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from imblearn.pipeline import Pipeline
 from rich.console import Console
 
-import imbench.reports
 from imbench.datasets.dataset import Dataset
-from imbench.datasets.io.files import read_table
-from imbench.datasets.prepare.preparing import from_arrays, from_table
-from imbench.runner.cells import FAILURES
-from imbench.runner.collection import prediction_table, reported_results, score_table
-from imbench.runner.comparing.recommendation import Recommendation, recommend
-from imbench.runner.comparing.script import Recipe
-from imbench.runner.composition import compose_config, setting_of
+from imbench.datasets.spelling import listing
+from imbench.methods.blend.expectation import RULES
+from imbench.results.config import Config
+from imbench.results.folder import Results
+from imbench.results.ledger import EXTRAS
+from imbench.runner.comparing.conclusion import Conclusion, conclude
+from imbench.runner.comparing.model import DecisionModel
+from imbench.runner.comparing.operating import OperatingPoint
+from imbench.runner.comparing.options import is_blend
+from imbench.runner.comparing.recommendation import Recommendation
+from imbench.runner.comparing.subject import Subject, subject_of_arrays
+from imbench.runner.config.experiment import Experiment, load_experiment
+from imbench.runner.config.overrides import command_line, setting_of
+from imbench.runner.config.settings import Settings
+from imbench.runner.config.user_folder import UserFolder
 from imbench.runner.errors import UsageError
-from imbench.runner.execution import execute
-from imbench.runner.experiment import Experiment, command_line, resolve
-from imbench.runner.fitting import Choice
-from imbench.runner.manifest import make_manifest
-from imbench.runner.plan import Plan, make_plan
-from imbench.runner.settings import Settings
-from imbench.runner.user_folder import UserFolder
+from imbench.runner.planning.forward import forward_folds
+from imbench.runner.run import Collected, run_experiment
+from imbench.runner.terminal import make_console, printable
+
+# Scorers that the blend can aim at, under the name of a built-in metric.
+BLEND_AIMS = {"matthews_corrcoef": "mcc", "f1_macro": "f1", "jaccard": "f1", "f1_micro": "accuracy"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,43 +41,53 @@ class Comparison:
     Attributes
     ----------
     recommendation : Recommendation
-    pipeline : Pipeline
-        The pick, not yet fitted. It takes ``X`` as it was given, and any two labels.
+    model : DecisionModel
+        The pick, fitted on all rows. ``predict`` gives your own labels, and ``predict_proba``
+        calibrated probabilities in the order of ``classes_``.
+    pipeline : DecisionModel
+        The same, not yet fitted. It takes ``X`` and ``y`` as they were given.
     code : str
         A Python file that builds the same pipeline.
-    scores : DataFrame
-        One row per option, seed and fold, as in scores.csv.
     data : Dataset
-        The rows and columns that were used, with ``y`` as 0 and 1.
-    out : Path or None
-        The result folder, if one was written.
+        The rows and columns that were used, with ``y`` as the classes' numbers.
+    results : Results
+        The manifest and the scores, as ``imbench.reports.read_results`` gives them.
     """
 
     recommendation: Recommendation
-    pipeline: Pipeline
+    model: DecisionModel
+    pipeline: DecisionModel
     code: str
-    scores: pd.DataFrame
     data: Dataset
-    out: Path | None
+    results: Results
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """One row for each option, seed and fold, as in scores.csv."""
+        return self.results.scores
+
+    @property
+    def out(self) -> Path | None:
+        """The result folder, if one was written."""
+        return self.results.folder
 
     @property
     def failures(self) -> int:
-        return int(self.scores["status"].isin(FAILURES).sum())
+        """The number of cells that failed or timed out."""
+        return self.results.failures
 
     def __repr__(self) -> str:
-        return "\n".join([*self.data.notes, "", str(self.recommendation)])
+        return printable("\n".join([*self.data.notes, "", str(self.recommendation)]))
 
 
 @dataclass(frozen=True)
 class Question:
-    """A comparison's settings. ``choices`` are the file's target, positive class and group."""
+    """What to rank the options by, how to decide, and how to run."""
 
-    metric: str = "gmean"
-    out: Path | None = None
+    metric: str | None = None
+    point: OperatingPoint = field(default_factory=OperatingPoint)
     overrides: Sequence[str] = ()
     config_dir: Path | None = None
-    file: Path | None = None
-    choices: dict[str, Any] = field(default_factory=dict)
 
 
 def compare(
@@ -83,113 +96,193 @@ def compare(
     *,
     positive: Any = None,
     groups: Any = None,
-    metric: str = "gmean",
+    time: Any = None,
+    metric: str | None = None,
+    miss_cost: float | None = None,
+    top: float | None = None,
+    min_precision: float | None = None,
+    drop: Sequence[str | int] = (),
+    keep: Sequence[str | int] = (),
+    categorical: Sequence[str | int] = (),
+    numeric: Sequence[str | int] = (),
+    drop_classes: Sequence[Any] = (),
+    merge_classes: Mapping[Any, Sequence[Any]] | None = None,
+    test: tuple[Any, Any] | None = None,
+    baseline: str | int | None = None,
     out: str | Path | None = None,
+    overwrite: bool = False,
     overrides: Sequence[str] = (),
     config_dir: str | Path | None = None,
     verbose: bool = True,
 ) -> Comparison:
-    """Find out what to do about the imbalance in one data set.
+    """Find out what to do about the imbalance in one data set, and fit the model that does it.
 
     Parameters
     ----------
-    X : DataFrame or array
+    X : DataFrame or array-like of shape (n_rows, n_columns)
         Number, text, boolean and date columns. Values may be missing.
-    y : array of labels
-    positive : label, optional
-        By default the rarer of two labels.
-    groups : array, optional
-        Rows with the same value stay on one side of every split.
-    metric : str, default="gmean"
-        What to rank the options by.
+    y : array-like of shape (n_rows,)
+        Labels of two or more classes.
+    positive : label, list of labels or str, optional
+        The class of interest, or a condition such as ``">0"``. By default the rarer of two labels.
+    groups : array-like of shape (n_rows,) or str, optional
+        Rows with the same value, or the same value in this column, stay on one side of every split.
+    time : array-like of shape (n_rows,), str or "none", optional
+        When each row was recorded, or the column that says so. Models are then validated forward
+        in time. By default such a column is looked for, and ``"none"`` turns that off.
+    metric : str, optional
+        What to rank the options by: a built-in metric or a scikit-learn scorer's name. By default
+        the G-mean, or with an operating point the average precision.
+    miss_cost, top, min_precision : float, optional
+        The operating point, of which one may be given: how many false alarms cost as much as one
+        miss, the share of rows to flag, or the share of flags that must be right.
+    drop, keep, categorical, numeric : list of str or int
+        Columns to leave out; to use although they look like identifiers or leaks; whose numbers
+        are categories; and whose numbers are quantities although they look like codes.
+    drop_classes : list of labels
+        Classes whose rows are left out.
+    merge_classes : mapping of label to list of labels, optional
+        New classes, each with the labels that it replaces.
+    test : (X, y), optional
+        Rows on which only the finished model is scored. The quoted numbers then come from them.
+    baseline : str, optional
+        A column with the scores of the model in use. It is compared with, and is no feature.
     out : path, optional
-        Where to write the scores, the report and pipeline.py. By default nothing is written.
+        Where to write the scores, the report, the model and pipeline.py. By default, nowhere.
+    overwrite : bool, default=False
+        Whether to replace other results in ``out``, and files there that you edited.
     overrides : list of str
         As on the command line, such as ``["n_jobs=2", "+methods=[snn_dpc_of]"]``.
     config_dir : path, optional
         A folder with your own methods and classifiers.
     verbose : bool, default=True
-        Whether to show the notes on the data and the progress.
+        Whether to show the notes on the data, and the progress.
+
+    Returns
+    -------
+    Comparison
+        The recommendation, the fitted model and the scores.
+
+    Raises
+    ------
+    UsageError
+        If an argument cannot be used, or a class is too small for the folds.
+    DataError
+        If the data cannot be used.
     """
+    settings = ["cache=null", *[f"out={out}"] * bool(out), *["overwrite=true"] * overwrite]
     question = Question(
         metric,
-        Path(out) if out else None,
-        ["cache=null", *overrides],
+        OperatingPoint(miss_cost, top, min_precision),
+        [*settings, *([overrides] if isinstance(overrides, str) else overrides)],
         Path(config_dir) if config_dir else None,
     )
-    console = Console(quiet=not verbose, highlight=False, soft_wrap=True, emoji=False)
-    return _answer(question, from_arrays(X, y, positive=positive, groups=groups), console)
-
-
-def compare_file(question: Question, console: Console) -> Comparison:
-    assert question.file
-    dataset = from_table(read_table(question.file), **question.choices)
-    if question.out is None:
-        stem = re.sub(r"\W+", "_", question.file.stem)
-        question = dataclasses.replace(question, out=Path("results") / f"compare_{stem}")
-    return _answer(question, dataset, console)
-
-
-def _answer(question: Question, dataset: Dataset, console: Console) -> Comparison:
-    experiment, settings, out = configure(question)
-    config = experiment.config
-    if out:
-        imbench.reports.check_outputs(config)
-        imbench.reports.check_folder(out, pipeline=True)
-    for note in dataset.notes:
-        console.print(note, markup=False)
-
-    plan = make_plan(experiment, {("data", seed): dataset for seed in config["seeds"]})
-    results = reported_results(plan, execute([plan], settings, console))
-    scores, predictions = score_table(results), prediction_table(results)
-    recommendation = recommend(config, scores, predictions)
-    recipe = _recipe(plan, dataset, scores, recommendation)
-    code = recipe.script(str(question.file.resolve()) if question.file else None, question.choices)
-    if out:
-        manifest = make_manifest(plan) | {"recommendation": dataclasses.asdict(recommendation)}
-        imbench.reports.write_results(out, manifest, scores, predictions, {}, pipeline=code)
-        imbench.reports.draw(out)
-    return Comparison(recommendation, recipe.pipeline(), code, scores, dataset, out)
-
-
-def configure(question: Question) -> tuple[Experiment, Settings, Path | None]:
-    if taken := {"experiment", "datasets", "parts"} & set(map(setting_of, question.overrides)):
-        raise UsageError(f"compare sets '{min(taken)}' itself; leave that override out.")
-    own = [
-        "+experiment=compare",
-        f"protocol.metric={json.dumps(question.metric)}",
-    ]
-    user = UserFolder(question.config_dir)
-    composed = compose_config([*own, *question.overrides], user)
-    choices = {key: value for key, value in question.choices.items() if value is not None}
-    name = question.file.name if question.file else "data"
-    entry = {"label": name, **({"file": name, **choices} if question.file else {})}
-    config = resolve(composed | {"title": f"What works on {name}", "datasets": {"data": entry}})
-    if (config["protocol"]["split"]["folds"] or 0) < 3 or config["protocol"]["optimistic"]:
-        raise UsageError("compare needs at least 3 folds, and no `pick`, for an honest estimate.")
-    flags = [f"--{key}={value}" for key, value in (choices | {"metric": question.metric}).items()]
-    command = command_line(question.overrides, user, ["compare", name, *flags])
-    settings = Settings.from_config(composed)
-    return (
-        Experiment(config, command, user),
-        settings,
-        settings.out if composed["out"] else question.out,
-    )
-
-
-def _recipe(plan: Plan, dataset: Dataset, scores: pd.DataFrame, pick: Recommendation) -> Recipe:
-    """The pick, at the grid point that most folds chose."""
-    rows = scores[(scores["method"] == pick.method) & (scores["classifier"] == pick.classifier)]
-    task = next(task for task in plan.tasks if task.method.name == pick.method)
-    classifier = next(c for c in task.classifiers.values() if c.name == pick.classifier)
-    usual = json.loads(rows["params"].mode()[0])
-    choice = next(c for c in Choice.all(task.method, classifier) if c.params == usual)
-    positive = "rarer" if dataset.y.mean() <= 0.5 else "commoner"
-    steps = {
-        "scale": plan.protocol.scaler,
-        "sampler": choice.sampler,
-        "classifier": choice.model(plan.protocol.metric, positive=positive),
+    choices = {
+        "positive": positive,
+        "time": time,
+        "drop": drop,
+        "keep": keep,
+        "categorical": categorical,
+        "numeric": numeric,
+        "drop_classes": drop_classes,
+        "merge_classes": merge_classes,
+        "baseline": baseline,
     }
-    return Recipe(
-        dataset.X.iloc[:0], {name: spec for name, spec in steps.items() if spec}, task.seed
+    subject = subject_of_arrays(X, y, groups, test, choices)
+    return answer(question, subject, make_console(quiet=not verbose))
+
+
+def answer(question: Question, subject: Subject, console: Console) -> Comparison:
+    experiment, settings = configure(question, subject)
+    found: list[Conclusion] = []
+
+    def finish(run: Collected) -> Collected:
+        console.print("Fitting the pick, and trying it on held-out rows.")
+        found.append(conclude(run, subject, question.point, settings.workers, bool(settings.out)))
+        return found[0].collected
+
+    results = run_experiment(experiment, settings, console, finish, EXTRAS)
+    [end] = found
+    return Comparison(end.recommendation, end.model, end.pipeline, end.code, subject.dataset, results)
+
+
+def configure(question: Question, subject: Subject) -> tuple[Experiment, Settings]:
+    if taken := {"experiment", "datasets", "parts", "reuse"} & {*map(setting_of, question.overrides)}:
+        raise UsageError(f"compare sets '{min(taken)}' itself; leave that override out.")
+    is_overridden = any("protocol.metric=" in override for override in question.overrides)
+    metric = question.metric or ("average_precision" if question.point.given else "gmean")
+    if not isinstance(metric, str):
+        raise UsageError("metric must be the name of a metric or of a scikit-learn scorer.")
+    patch = {} if is_overridden else {"protocol": {"metric": metric}}
+    user = UserFolder(question.config_dir)
+    experiment, settings = load_experiment(
+        ["+experiment=compare", *question.overrides],
+        user,
+        {"datasets": {"data": subject.entry}},
+        patch | {"title": f"What works on {subject.entry['label']}"},
     )
+    config = experiment.config
+    _check(config, subject.dataset, question.point)
+    config = config.but(classifiers=_aimed(config), outputs=_outputs(config, subject.dataset))
+    command = "imbench.runner.compare(...)"
+    if subject.file:
+        flags = _flags(subject.flags | {"metric": question.metric} | question.point.given)
+        command = command_line(question.overrides, user, ["compare", subject.entry["file"], *flags])
+    data = {"data": subject.dataset}
+    return replace(experiment, config=config, command=command, data=data), settings
+
+
+def _check(config: Config, data: Dataset, point: OperatingPoint) -> None:
+    split = config.protocol.split
+    if (split.folds or 0) < 3 or split.splitter or config.protocol.optimistic:
+        raise UsageError(
+            "compare needs at least 3 folds of its own, and no `pick`, for an honest estimate."
+        )
+    if len(data.classes) > 2:
+        if point.given:
+            raise UsageError("An operating point needs two classes. Name one with --positive.")
+        units = np.arange(len(data.y)) if data.groups is None else data.groups
+        sizes = {c: len(np.unique(units[data.y == code])) for code, c in enumerate(data.classes)}
+        if small := {str(c): size for c, size in sizes.items() if size < (split.folds or 0)}:
+            raise UsageError(
+                f"Some classes have fewer than the {split.folds} separate rows that the folds need: "
+                f"{listing(f'{label!r} ({size})' for label, size in small.items())}. Drop them with "
+                f'--drop-classes "{",".join(small)}", merge them with --merge-classes '
+                f'"other={",".join(small)}", or name one class with --positive.'
+            )
+    is_timed = data.time is not None
+    if is_timed and len(forward_folds(data.time, data.y, data.groups, split.folds, None)) < 2:
+        raise UsageError(
+            "The rows are ordered in time, but fewer than three periods hold every class, so no "
+            "model can be validated on later rows. Add data from a longer time. If the order does "
+            "not matter, add --time none, and --drop the column."
+        )
+
+
+def _aimed(config: Config) -> dict[str, Any]:
+    """The classifiers, with the blend's decision rule aimed at the run's metric."""
+    aim = BLEND_AIMS.get(config.protocol.metric, config.protocol.metric)
+    return {
+        name: entry.but(estimator={"metric": aim} | (entry.estimator or {}))
+        if is_blend(entry) and aim in RULES
+        else entry
+        for name, entry in config.classifiers.items()
+    }
+
+
+def _outputs(config: Config, data: Dataset) -> dict[str, Any]:
+    outputs = {"decision": {"kind": "decision"}, "evidence": {"kind": "evidence"}} | config.outputs
+    if len(data.classes) == 2:
+        return outputs
+    return {name: spec for name, spec in outputs.items() if spec["kind"] != "curves"}
+
+
+def _flags(choices: Mapping[str, Any]) -> Iterator[str]:
+    for name, value in choices.items():
+        flag = f"--{name.replace('_', '-')}"
+        if isinstance(value, dict):
+            yield from (f"{flag}={new}={','.join(labels)}" for new, labels in value.items())
+        elif isinstance(value, list):
+            yield f"{flag}={','.join(f'"{item}"' if ',' in item else item for item in value)}"
+        elif value is not None:
+            yield f"{flag}={value}"

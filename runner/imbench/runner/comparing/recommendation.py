@@ -1,33 +1,51 @@
-"""From a comparison's scores to a recommendation in plain words."""
+"""A comparison's outcome in words: first what the model does, then the evidence."""
 
-import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from imbench.reports.analysis.run import direction
+from imbench.reports.analysis.decision import Decision
 from imbench.reports.analysis.statistics import MeanDifference
-from imbench.results.metrics import METRICS
-from imbench.runner.cells import FAILURES
-from imbench.runner.comparing.selection import Selection, select
-from imbench.runner.errors import UsageError
+from imbench.reports.wording import capital, listing
+from imbench.results.columns import FAILURES
+from imbench.results.metrics import auc, brier, recalls
+from imbench.results.predictions import Predictions
+from imbench.runner.comparing.operating import OperatingPoint
+from imbench.runner.comparing.options import OPTION, Contest, Option, counterweight_of, resamples
+from imbench.runner.comparing.subject import Subject
 
-OPTION = ["method", "classifier"]
 # Mean predicted risk over the true rate, beyond which probabilities are called distorted.
 DISTORTED = 1.25
-
-
-class Option(NamedTuple):
-    method: str
-    classifier: str
+SUSPICIOUS_AUC = 0.995
+SMALLEST_IMPORTANCE = 0.002
 
 
 @dataclass(frozen=True)
 class Recommendation:
-    """``score`` and ``interval`` are what to expect of the pick on new rows."""
+    """What ``compare`` advises. Printing it gives the headline and the paragraphs.
+
+    Attributes
+    ----------
+    method, classifier : str
+        The pick, by the names in scores.csv.
+    resamples : bool
+        Whether it changes the training rows.
+    has_signal : bool
+        Whether it ranks held-out rows clearly better than chance.
+    metric : str
+    score : float
+        What to expect of the pick on new rows.
+    interval : tuple of float
+        The 95% interval of that score.
+    headline : str
+    paragraphs : tuple of str
+    decision : Decision
+        The counts, curves and columns' importance behind the report, from held-out rows.
+    """
 
     method: str
     classifier: str
@@ -38,154 +56,247 @@ class Recommendation:
     interval: tuple[float, float]
     headline: str
     paragraphs: tuple[str, ...]
+    decision: Decision
 
     def __str__(self) -> str:
         return "\n\n".join([self.headline, *self.paragraphs])
 
-
-def recommend(
-    config: dict[str, Any], scores: pd.DataFrame, predictions: pd.DataFrame
-) -> Recommendation:
-    metric = config["protocol"]["metric"]
-    folds = dict(list(scores.groupby(OPTION)))
-    options = [o for o in by_simplicity(config) if folds[o][metric].notna().all()]
-    if not options:
-        reasons = scores.loc[scores["message"] != "", "message"]
-        raise UsageError(f"No option has a {metric} in every fold. {' '.join(reasons[:1])}")
-    shape = len(options), len(config["seeds"]), -1
-    values, aucs = (
-        np.reshape([folds[o][name] for o in options], shape) for name in (metric, "auc")
-    )
-    resamples = np.array([_resamples(config, option) for option in options])
-    selection = select(direction(metric) * values, aucs, resamples, 1 / (values.shape[2] - 1))
-    pick = options[selection.pick]
-    words = _Words(config, options, selection)
-    paragraphs = [
-        *(words.evidence() if selection.has_signal else words.chance()),
-        *words.calibration(folds, predictions),
-        *words.left_out(scores),
-    ]
-    score, low, high = words.expected()
-    return Recommendation(
-        *pick,
-        _resamples(config, pick),
-        selection.has_signal,
-        metric,
-        score,
-        (low, high),
-        words.headline(),
-        tuple(paragraphs),
-    )
-
-
-def by_simplicity(config: dict[str, Any]) -> list[Option]:
-    """Options that keep the rows as they are come first; otherwise the config's order holds."""
-    options = itertools.starmap(Option, itertools.product(config["methods"], config["classifiers"]))
-    return sorted(options, key=lambda option: _resamples(config, option))
-
-
-def _resamples(config: dict[str, Any], option: Option) -> bool:
-    inside_classifier = config["classifiers"][option.classifier].get("resamples")
-    return bool(config["methods"][option.method].get("estimator") or inside_classifier)
+    def record(self) -> dict[str, Any]:
+        """Return the form in which the manifest holds it."""
+        return vars(self) | {"decision": self.decision.model_dump()}
 
 
 @dataclass(frozen=True)
-class _Words:
-    config: dict[str, Any]
-    options: list[Option]
-    selection: Selection
+class Findings:
+    """``expected`` is the score on new rows, with the ends of its interval."""
 
-    @property
-    def metric(self) -> str:
-        return self.config["protocol"]["metric"]
+    contest: Contest
+    subject: Subject
+    table: pd.DataFrame
+    point: OperatingPoint | None
+    decision: Decision
+    held_out: Predictions
+    expected: tuple[float, float, float]
 
-    @property
-    def pick(self) -> Option:
-        return self.options[self.selection.pick]
 
-    def name(self, option: Option) -> str:
-        method, classifier = (
-            self.config["methods"][option.method],
-            self.config["classifiers"][option.classifier],
-        )
-        if method.get("estimator") or method.get("wrapper"):
-            return f"{classifier['label']} + {method['label']}"
-        return f"{classifier['label']} alone"
+def recommend(found: Findings) -> Recommendation:
+    contest = found.contest
+    plain = [*_counts(found), *_operating_point(found), *_baseline(found), *_columns(found)]
+    evidence = [*_evidence(found), *_calibration(found), *_left_out(found)]
+    if not contest.selection.has_signal:
+        plain.insert(0, _chance(contest))
+    return Recommendation(
+        *contest.pick,
+        resamples(contest.config, contest.pick),
+        contest.selection.has_signal,
+        contest.config.protocol.metric,
+        found.expected[0],
+        found.expected[1:],
+        _headline(contest),
+        (*plain, *evidence),
+        found.decision.but(plain=plain, evidence=evidence),
+    )
 
-    def expected(self) -> tuple[float, float, float]:
-        mean, *ends = (direction(self.metric) * value for value in self.selection.expected[:3])
-        low, high = np.clip(sorted(ends), -1 if self.metric == "mcc" else 0, 1).tolist()
-        return mean, low, high
 
-    def headline(self) -> str:
-        advice = "" if _resamples(self.config, self.pick) else "Do not resample. "
-        if not self.selection.has_signal:
-            return f"{advice}No option predicts these labels clearly better than chance."
-        return f"{advice}Use {self.name(self.pick)}."
+def _headline(contest: Contest) -> str:
+    advice = "" if resamples(contest.config, contest.pick) else "Do not resample. "
+    if not contest.selection.has_signal:
+        return f"{advice}No option predicts these labels clearly better than chance."
+    return f"{advice}Use {contest.name(contest.pick)}."
 
-    def chance(self) -> Iterator[str]:
-        auc = self.selection.expected_auc
-        yield (
-            f"The best options reach an AUC of {auc.mean:.3f} on folds that did not pick them "
-            f"({_interval(auc.low, auc.high)}), and guessing gives 0.5. Balancing the classes can "
-            "raise the G-mean to about 0.5 even then, but so does tossing a coin. More positive "
-            "rows or better features would help; resampling cannot add information."
-        )
-        yield f"If you need a model anyway, take {self.name(self.pick)}. {self._expectation()}"
 
-    def evidence(self) -> Iterator[str]:
-        yield self._expectation()
-        found = self.selection
-        if found.pick == found.best:
-            rank = f"It has the best mean of {len(self.options)} options."
-        else:
-            rank = (
-                f"{self.name(self.options[found.best])} has the best mean of {len(self.options)} "
-                f"options, but its lead of {_difference(found.shortfall)} could well be chance, "
-                "and the pick is simpler."
+def _chance(contest: Contest) -> str:
+    area = contest.selection.expected_auc
+    return (
+        f"On held-out rows the AUC is {area.mean:.3f} ({_interval(*np.clip(area[1:3], 0, 1))}), "
+        "and guessing gives 0.5. Balancing the classes can raise the G-mean even then, but so does "
+        "tossing a coin. More rare cases or better features would help; resampling cannot add "
+        f"information. If you need a model anyway, take {contest.name(contest.pick)}."
+    )
+
+
+def _counts(found: Findings) -> Iterator[str]:
+    decision = found.decision
+    source = f"These counts come from {decision.rows:,} {_held_out_rows(found.subject)}."
+    if len(decision.classes) > 2:
+        confusion = np.array(decision.confusion)
+        rates = sorted(zip(recalls(confusion), decision.classes, strict=True))
+        shares = listing((f"{rate:.0%} of {label!r}" for rate, label in rates), 8)
+        right = 1000 * confusion.trace() / decision.rows
+        yield f"Of 1,000 cases it labels {right:,.0f} correctly. It finds {shares}. {source}"
+        return
+    cases = 1000 * 10 ** max(math.ceil(math.log10(decision.rows / decision.positives / 1000)), 0)
+    scale = cases / decision.rows
+    digits = int(decision.positives * scale < 10)
+    caught, alarms, positives = (
+        round(scale * n, digits) for n in (decision.caught, decision.false_alarms, decision.positives)
+    )
+    yield (
+        f"Of {cases:,} cases it flags {caught + alarms:,g}, catches {caught:,g} of the "
+        f"{positives:,g} that are {decision.classes[1]!r}, and raises {alarms:,g} false alarms. "
+        f"{source}"
+    )
+
+
+def _held_out_rows(subject: Subject) -> str:
+    if subject.test:
+        return "test rows"
+    if subject.dataset.time is not None:
+        return "rows, each scored by a model that was fitted on earlier rows only"
+    return "rows, each scored by a model that was fitted without it"
+
+
+def _operating_point(found: Findings) -> Iterator[str]:
+    point, decision = found.point or OperatingPoint(), found.decision
+    if len(decision.classes) > 2:
+        return
+    rule = f"It flags a case whose probability is above {decision.threshold or 0:.3g}"
+    precision = decision.caught / max(decision.flagged, 1)
+    if cost := point.miss_cost:
+        missed = decision.positives - decision.caught
+        own, nobody, everybody = (
+            1000 * total / decision.rows
+            for total in (
+                cost * missed + decision.false_alarms,
+                cost * decision.positives,
+                decision.rows - decision.positives,
             )
-        if found.pick:
-            gain = _difference(found.gain_over_simplest)
-            rank += f" The pick leads the simplest option, {self.name(self.options[0])}, by {gain}."
-        yield f"{rank} Intervals and p-values are from the corrected resampled t-test."
-
-    def _expectation(self) -> str:
-        mean, low, high = self.expected()
-        return (
-            f"Expected {METRICS[self.metric].label} on new rows: {mean:.3f} "
-            f"({_interval(low, high)}). This allows for the luck of picking among the options, "
-            "so it can be worse than the table's mean."
+        )
+        yield (
+            f"{rule}. If a miss costs {cost:g} and a false alarm 1, then 1,000 cases cost "
+            f"{own:,.1f}, against {nobody:,.1f} for flagging nobody and {everybody:,.1f} for "
+            f"flagging everybody.{' The model saves nothing.' * (own >= min(nobody, everybody))}"
+        )
+    elif point.top:
+        yield (
+            f"{rule}, which marks the top {100 * point.top:g}% of the training rows. Of the "
+            f"held-out rows it flagged {decision.flagged / decision.rows:.1%}, and "
+            f"{precision:.0%} of those flags were right."
+        )
+    elif point.min_precision:
+        verdict = "meets" if precision >= point.min_precision else "does not meet"
+        yield (
+            f"{rule}. On held-out rows {precision:.1%} of its flags were right, which {verdict} "
+            f"the precision of {100 * point.min_precision:g}% that you asked for."
+        )
+    else:
+        aim = found.contest.config.metric_label(point.metric) if point.metric else None
+        yield (f"{rule}, which aims at the best {aim}. " if aim else "") + (
+            "To fit the decision to your costs or your capacity, use --miss-cost, --top or "
+            "--min-precision."
         )
 
-    def calibration(
-        self, folds: dict[Any, pd.DataFrame], predictions: pd.DataFrame
-    ) -> Iterator[str]:
-        own = predictions[(predictions[OPTION] == list(self.pick)).all(axis=1)]
-        risk, rate = own["probability"].mean(), own["y"].mean()
-        if np.isnan(risk):
-            yield "Calibration: it gives no probabilities."
-            return
-        text = (
-            f"Calibration: its mean predicted probability is {risk:.2%}, where {rate:.2%} of rows "
-            f"are positive. Its Brier score is {folds[self.pick]['brier'].mean():.4f}"
-        )
-        plain = Option("none", self.pick.classifier)
-        if plain != self.pick and plain in self.options:
-            text += f", against {folds[plain]['brier'].mean():.4f} for {self.name(plain)}"
-        if 1 / DISTORTED < risk / rate < DISTORTED:
-            yield f"{text}. On average its probabilities are about right."
-        else:
-            side = "high" if risk > rate else "low"
-            yield f"{text}. Its probabilities are too {side}: recalibrate to read them as risks."
 
-    def left_out(self, scores: pd.DataFrame) -> Iterator[str]:
-        failed = scores.loc[scores["status"].isin(FAILURES), OPTION].drop_duplicates()
-        if len(failed):
-            names = (self.name(Option(*row)) for row in failed.to_numpy())
-            yield f"Not considered, because a fold failed or timed out: {', '.join(names)}."
-        for axis in OPTION:
-            never_ran = (scores["status"] == "skipped").groupby(scores[axis]).transform("all")
-            yield from scores[never_ran].drop_duplicates(axis)["message"]
+def _baseline(found: Findings) -> Iterator[str]:
+    if (name := found.subject.baseline_name) is None:
+        return
+    if (rival := found.decision.baseline) is None:
+        yield f"The baseline {name!r} has no score for a class of the held-out rows."
+        return
+    _, low, high = rival.lead
+    verdict = "better than" if low > 0 else "worse than" if high < 0 else "not clearly different from"
+    reading = ", where a low score is read as a high risk" * rival.is_reversed
+    yield (
+        f"It ranks cases {'no differently from' if low == high == 0 else verdict} the baseline "
+        f"{name!r}{reading}. On the {rival.rows:,} held-out rows that have both scores, it catches "
+        f"{rival.own_caught:,}, and the baseline would catch {rival.caught:,.0f} with as many "
+        f"flags. Their AUCs are {rival.own_auc:.3f} and {rival.auc:.3f} (the difference has a "
+        f"{_interval(low, high)})."
+    )
+
+
+def _columns(found: Findings) -> Iterator[str]:
+    importance = found.decision.importance
+    floor = max(SMALLEST_IMPORTANCE, 0.1 * max(importance.values()))
+    names = [repr(name) for name, loss in importance.items() if loss >= floor][:5]
+    if names and found.contest.selection.has_signal:
+        yield f"It relies most on {listing(names)}."
+    if auc(found.held_out) >= SUSPICIOUS_AUC:
+        yield (
+            "It separates the classes almost perfectly, which is often the sign of a leak. Check "
+            "that every column is known at the time of prediction, and leave out others with --drop."
+        )
+
+
+def _evidence(found: Findings) -> Iterator[str]:
+    contest, (score, low, high) = found.contest, found.expected
+    selection, metric = contest.selection, contest.config.protocol.metric
+    label = contest.config.metric_label(metric)
+    if found.subject.test:
+        validated = contest.config.direction(metric) * selection.expected.mean
+        basis = (
+            "This is its score on the test rows, which played no part in picking it, with a "
+            f"bootstrap interval. Validation on the training rows gave {validated:.3f}."
+        )
+    else:
+        basis = (
+            "This allows for the luck of picking among the options, so it can be worse than the "
+            "table's mean."
+        )
+    if found.subject.dataset.time is not None:
+        basis += (
+            f" The options were validated forward in time, on {contest.scores.shape[2]} periods. "
+            "Data that change in new ways can give a lower score."
+        )
+    yield f"Expected {label} on new rows: {score:.3f} ({_interval(low, high)}). {basis}"
+    if selection.has_signal:
+        yield " ".join(_ranking(contest))
+
+
+def _ranking(contest: Contest) -> Iterator[str]:
+    selection, config = contest.selection, contest.config
+    among = f"{len(contest.options)} options"
+    if counterweight := counterweight_of(config.protocol.metric):
+        yield (
+            "Flagging nearly everybody or nobody can give the best "
+            f"{config.protocol.metric}, so options with a poor {config.metric_label(counterweight)}"
+            " were passed over."
+        )
+    if counterweight or contest.scores.mean(axis=(1, 2)).argmax() != selection.best:
+        among = "the options that qualify"
+    if selection.pick == selection.best:
+        yield f"The pick has the best mean of {among}."
+    else:
+        is_favourite = selection.pick == contest.favourite
+        reason = "a blend of several models is steadier" if is_favourite else "the pick is simpler"
+        yield (
+            f"{capital(contest.name(contest.options[selection.best]))} has the best mean of "
+            f"{among}, but its lead of {_difference(selection.shortfall)} could well be chance, "
+            f"and {reason}."
+        )
+    if selection.pick:
+        simplest, gain = contest.name(contest.options[0]), selection.gain_over_simplest
+        yield f"The pick's lead over the simplest option, {simplest}, is {_difference(gain)}."
+    test = "corrected resampled t-test" if contest.test_to_train else "t-test over the periods"
+    yield f"Intervals and p-values are from the {test}."
+
+
+def _calibration(found: Findings) -> Iterator[str]:
+    held_out = found.held_out
+    text = f"Calibration: on held-out rows the model's Brier score is {brier(held_out):.4f}"
+    if not held_out.is_binary:
+        yield f"{text}."
+        return
+    risk, rate = held_out.ranking.mean(), held_out.y.mean()
+    text += f", and its mean probability is {risk:.2%}, where {rate:.2%} of the rows are positive."
+    if 1 / DISTORTED < risk / rate < DISTORTED:
+        yield f"{text} On average its probabilities are about right."
+    else:
+        yield (
+            f"{text} They were calibrated on the training rows, and are too "
+            f"{'high' if risk > rate else 'low'} for these."
+        )
+
+
+def _left_out(found: Findings) -> Iterator[str]:
+    table = found.table
+    failed = table.loc[table["status"].isin(FAILURES), OPTION].drop_duplicates()
+    if len(failed):
+        names = (found.contest.name(Option(*row)) for row in failed.to_numpy())
+        yield f"Not considered, because a fold failed or timed out: {', '.join(names)}."
+    for axis in OPTION:
+        never_ran = (table["status"] == "skipped").groupby(table[axis]).transform("all")
+        yield from table[never_ran].drop_duplicates(axis)["message"]
 
 
 def _interval(low: float, high: float) -> str:

@@ -1,92 +1,137 @@
-"""A recommended pipeline, as an object and as a Python file that builds the same."""
+"""A recommended model, as an object and as a Python file that builds the same."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-import pandas as pd
-from imblearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer
-
-from imbench.datasets.prepare.encoder import make_encoder
-from imbench.datasets.prepare.preparing import read_features
-from imbench.runner.components import Spec
-from imbench.runner.estimators import build, seeded
+from imbench.results.config import MetricEntry
+from imbench.results.metrics import METRICS
+from imbench.runner.comparing.model import DecisionModel
+from imbench.runner.estimators.blueprint import Blueprint
+from imbench.runner.estimators.scorers import Scorer
+from imbench.runner.estimators.specs import TARGET, TUPLE, Spec, build, seeded
+from imbench.runner.evaluation.fitting import MetricOfLabels
 
 SCRIPT = '''\
-"""The pipeline that imbench recommends.
+"""The model that imbench recommends, to read, change or fit again.
 
 python pipeline.py [TRAINING_FILE [NEW_ROWS_FILE]]
-fits it, and prints a prediction for each new row: 1 for positive, else 0.
+fits it, and prints a prediction for each new row: of two classes 1 for positive and else 0, and
+of more the label. To score rows without fitting again, use `imbench predict`.
 """
 
 import sys
-
-import pandas as pd
+{search_path}
 {imports}
 
 COLUMNS = {{
 {columns}
 }}
-LIKE = pd.DataFrame(columns=list(COLUMNS)).astype(COLUMNS)
+TRAINING_FILE = {path!r}
+TARGET = {target!r}
+READING = {reading!r}
 
-pipeline = Pipeline(
-    [
-        ("clean", FunctionTransformer(read_features, kw_args={{"like": LIKE}})),
-        ("encode", make_encoder(LIKE)),
-{steps}
-    ]
+pipeline = DecisionModel(
+    COLUMNS,
+{arguments}
 )
 
 if __name__ == "__main__":
-    path = sys.argv[1] if sys.argv[1:] else {path!r}
+    path = sys.argv[1] if sys.argv[1:] else TRAINING_FILE
     if path is None:
         sys.exit(__doc__)
-    data = from_table(read_table(path){choices})
-    pipeline.fit(data.X, data.y)
-    print(f"Fitted on {{len(data.y)}} rows.", file=sys.stderr)
-    if sys.argv[2:]:
-        print(*pipeline.predict(sys.argv[2]), sep="\\n")
+    try:
+        table = read_table(path, **READING)
+        if TARGET not in table:
+            sys.exit(f"error: the training file has no column {{TARGET!r}}")
+        pipeline.fit(table, table[TARGET])
+        print(f"Fitted on a table of {{len(table)}} rows.", file=sys.stderr)
+        if sys.argv[2:]:
+            predicted = pipeline.predict(sys.argv[2])
+            if pipeline.positive_ is not None:
+                predicted = (predicted == pipeline.positive_).astype(int)
+            print(*predicted, sep="\\n")
+    except DataError as error:
+        sys.exit(f"error: {{error}}")
 '''
 ALWAYS_IMPORTED = (
-    "imblearn.pipeline.Pipeline",
-    "sklearn.preprocessing.FunctionTransformer",
-    *(
-        f"imbench.datasets.{name}"
-        for name in ("from_table", "make_encoder", "read_features", "read_table")
-    ),
+    "imbench.datasets.DataError",
+    "imbench.datasets.read_table",
+    f"{DecisionModel.__module__}.DecisionModel",
 )
+
+
+def metric_of_labels(metric: str | Mapping[str, Any], n_classes: int) -> MetricOfLabels:
+    """Make the function by which a wrapper tunes its threshold.
+
+    Parameters
+    ----------
+    metric : str or mapping
+        The name of a built-in metric, or the config entry of another.
+    n_classes : int
+
+    Returns
+    -------
+    callable
+        ``metric(y, predicted)``, higher for better.
+    """
+    classes = tuple(range(n_classes))
+    if isinstance(metric, str):
+        return MetricOfLabels(METRICS[metric], classes)
+    entry = dict(metric)
+    if function := entry.get("function"):
+        entry["function"] = {TARGET: function["name"], **function["arguments"]}
+    typed = MetricEntry.model_validate(entry)
+    scorer = Scorer(typed, Blueprint(typed.function) if typed.function else None)
+    return MetricOfLabels(scorer.as_metric(classes), classes)
+
+
+def metric_spec(metric: str, entry: MetricEntry | None, n_classes: int) -> Spec:
+    """A call of ``metric_of_labels``. A function in it is only named, so that it is not called."""
+    given: Any = entry.model_dump(exclude_defaults=True) if entry else metric
+    if entry and entry.function:
+        arguments = dict(entry.function)
+        given["function"] = {"name": arguments.pop(TARGET), "arguments": arguments}
+    return {TARGET: f"{__name__}.metric_of_labels", "metric": given, "n_classes": n_classes}
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """``like`` is an empty frame with the data's columns; ``steps`` follow the encoding."""
+    """The arguments of a DecisionModel: ``specs`` are built, and ``plain`` are passed as they are.
 
-    like: pd.DataFrame
-    steps: dict[str, Spec]
+    ``code_folders`` hold the user's own classes.
+    """
+
+    columns: dict[str, Any]
+    specs: dict[str, Spec]
+    plain: dict[str, Any]
     seed: int
+    code_folders: Sequence[Path] = ()
 
-    def pipeline(self) -> Pipeline:
-        clean = FunctionTransformer(read_features, kw_args={"like": self.like})
-        first = [("clean", clean), ("encode", make_encoder(self.like))]
-        return Pipeline([*first, *build(self.steps, self.seed).items()])
+    def model(self) -> DecisionModel:
+        built = build(self.specs, self.seed)
+        return DecisionModel(self.columns, **built, **self.plain, random_state=self.seed)
 
-    def script(self, path: str | None, choices: Mapping[str, Any]) -> str:
+    def script(self, path: str | None, target: str | None, reading: Mapping[str, Any]) -> str:
         """Whatever comes from the user enters through ``repr``, and so stays text."""
         targets = set(ALWAYS_IMPORTED)
-        steps = [f'("{name}", {self._source(spec, targets)}),' for name, spec in self.steps.items()]
-        columns = [f"{name!r}: {str(dtype)!r}," for name, dtype in self.like.dtypes.items()]
+        arguments = [f"{name}={self._source(spec, targets)}" for name, spec in self.specs.items()]
+        arguments += [f"{name}={value!r}" for name, value in self.plain.items()]
+        # Categories are learnt when it is fitted.
+        columns = {n: kind if isinstance(kind, str) else [] for n, kind in self.columns.items()}
         modules: dict[str, list[str]] = {}
         for module, _, name in sorted(target.rpartition(".") for target in targets):
             modules.setdefault(module, []).append(name)
+        folders = [str(folder) for folder in self.code_folders]
         return SCRIPT.format(
-            imports="\n".join(
-                f"from {m} import {', '.join(names)}" for m, names in modules.items()
-            ),
-            columns="\n".join(f"    {line}" for line in columns),
-            steps="\n".join(f"        {line}" for line in steps),
+            search_path=f"\nsys.path[:0] = {folders!r}\n" if folders else "",
+            imports="\n".join(f"from {m} import {', '.join(n)}" for m, n in modules.items()),
+            columns="\n".join(f"    {name!r}: {kind!r}," for name, kind in columns.items()),
+            arguments="\n".join(f"    {a}," for a in [*arguments, f"random_state={self.seed}"]),
             path=path,
-            choices="".join(f", {k}={v!r}" for k, v in choices.items() if v is not None),
+            target=target,
+            reading=dict(reading),
         )
 
     def _source(self, config: Any, targets: set[str]) -> str:
@@ -96,10 +141,13 @@ class Recipe:
         if isinstance(config, list):
             return f"[{', '.join(self._source(item, targets) for item in config)}]"
         if not isinstance(config, dict):
-            return repr(config)
-        if "_target_" not in config:
-            items = (f"{key!r}: {self._source(value, targets)}" for key, value in config.items())
-            return f"{{{', '.join(items)}}}"
+            return f"float('{config}')" if repr(config) in ("inf", "-inf", "nan") else repr(config)
+        if TUPLE in config:
+            return f"tuple({self._source(config[TUPLE], targets)})"
+        if TARGET not in config:
+            keys = build(dict.fromkeys(config), self.seed)
+            values = (self._source(value, targets) for value in config.values())
+            return f"{{{', '.join(f'{k!r}: {v}' for k, v in zip(keys, values, strict=True))}}}"
         target, arguments, nested = seeded(config, self.seed)
         targets.add(target)
         call = f"{target.rpartition('.')[2]}({keywords(arguments)})"

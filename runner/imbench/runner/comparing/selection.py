@@ -19,49 +19,72 @@ NEGLIGIBLE = 0.01
 
 @dataclass(frozen=True)
 class Selection:
+    """``luck`` is the part of the pick's own mean that does not survive picking on other folds."""
+
     pick: int
     best: int
     has_signal: bool
     expected: MeanDifference
     expected_auc: MeanDifference
+    luck: float
     shortfall: MeanDifference
     gain_over_simplest: MeanDifference
 
 
 def select(
-    scores: np.ndarray, aucs: np.ndarray, resamples: np.ndarray, test_to_train: float
+    scores: np.ndarray,
+    aucs: np.ndarray,
+    resamples: np.ndarray,
+    test_to_train: float,
+    favourite: int | None = None,
+    useful: np.ndarray | None = None,
 ) -> Selection:
-    """``resamples`` says of each option whether it changes the training rows."""
+    """``resamples`` says of each option whether it changes the training rows.
+
+    The ``favourite`` stays unless another option beats it clearly. Only ``useful`` ones are picked.
+    """
 
     def estimate(values: np.ndarray) -> MeanDifference:
         return corrected_resampled_t(values.ravel(), test_to_train)
 
     # On labels that cannot be predicted, balancing still lifts the G-mean, from 0 to a coin's 0.5.
-    ranking_power = estimate(_held_out(aucs, _best))
-    has_signal = ranking_power.low > CHANCE_AUC
-    allowed = np.flatnonzero(~resamples | has_signal | resamples.all())
+    any_signal = estimate(_held_out(aucs, _best)).low > CHANCE_AUC
+    beats_chance = np.array([estimate(own).low > CHANCE_AUC for own in aucs])
+    allowed = np.ones(len(scores), dtype=bool)
+    for wanted in (useful, beats_chance if any_signal else ~resamples):
+        if wanted is not None and (allowed & wanted).any():
+            allowed &= wanted
+    places = np.flatnonzero(allowed)
 
     def choose(folds: np.ndarray) -> int:
-        return int(allowed[simplest_near_best(folds[allowed], resamples[allowed], test_to_train)])
+        if favourite is not None and allowed[favourite]:
+            leads = (estimate(own - folds[favourite]).statistic for own in folds[places])
+            rivals = places[[lead > STANDARD_ERRORS for lead in leads]]
+            return int(rivals[_best(folds[rivals])]) if len(rivals) else favourite
+        return int(places[simplest_near_best(folds[places], resamples[places], test_to_train)])
 
     by_option = scores.reshape(len(scores), -1)
-    pick, best = choose(by_option), _best(by_option)
+    pick, best = choose(by_option), int(places[_best(by_option[places])])
     expected = min(scores[pick], _held_out(scores, choose), key=np.mean)
+    has_signal = bool(any_signal and beats_chance[pick])
+    # Where the pick itself fails the test, its own AUC is the evidence to show.
+    evidence = aucs[pick] if any_signal or not beats_chance[pick] else _held_out(aucs, _best)
     return Selection(
         pick,
         best,
         has_signal,
         estimate(expected),
-        ranking_power,
+        estimate(evidence),
+        float(scores[pick].mean() - expected.mean()),
         estimate(scores[best] - scores[pick]),
         estimate(scores[pick] - scores[0]),
     )
 
 
 def simplest_near_best(scores: np.ndarray, resamples: np.ndarray, test_to_train: float) -> int:
-    """Of the options that cannot be told from the best, the first that gives up next to nothing.
+    """Return the simplest option within one standard error, and 0.01, of the best.
 
-    One that resamples counts only if all of them do. ``scores`` are [option, fold].
+    One that resamples counts only if all within a standard error do. ``scores`` are [option, fold].
     """
     leads = (corrected_resampled_t(lead, test_to_train) for lead in scores[_best(scores)] - scores)
     near = np.array([lead.statistic <= STANDARD_ERRORS for lead in leads])

@@ -4,6 +4,9 @@ import numpy as np
 
 from imbench.datasets.dataset import Rows
 
+# A period needs this part of an even share of each class, or a few rows would decide its scores.
+SMALLEST_SHARE = 0.05
+
 
 def forward_folds(
     time: np.ndarray,
@@ -14,16 +17,39 @@ def forward_folds(
 ) -> list[Rows]:
     """Each period is tested once, by a model trained on all before it.
 
-    The periods hold equal shares of the rarest class, as stratified folds do. A group that is
-    tested is left out of that fold's training rows.
+    The periods hold equal shares of the rarest class, as stratified folds do. One that lacks a
+    class joins the next, so there may be fewer folds than were asked for, or none. Rows of the same
+    time stay together, and no group is on both sides of a fold.
     """
     shares = [1 - (test_size or 0)] if folds is None else np.arange(1, folds + 1) / (folds + 1)
-    labels, counts = np.unique(y, return_counts=True)
-    starts = np.unique(np.quantile(time[y == labels[counts.argmin()]], shares, method="higher"))
+    codes = np.unique(y, return_inverse=True)[1]
+    counts = np.bincount(codes)
+    cuts = np.unique(np.quantile(time[codes == counts.argmin()], shares, method="higher"))
+    needed = np.maximum(SMALLEST_SHARE * counts * np.diff([0, *shares, 1]).min(), 1)
+
+    def has_every_class(rows: np.ndarray, fewest: np.ndarray | int = needed) -> bool:
+        return bool((np.bincount(codes[rows], minlength=len(counts)) >= fewest).all())
+
+    bounds = [-np.inf]
+    for cut in cuts:
+        if has_every_class((time >= bounds[-1]) & (time < cut)) and has_every_class(time >= cut):
+            bounds.append(cut)
     splits = []
-    for start, end in zip(starts, [*starts[1:], np.inf], strict=True):
-        is_test, is_train = (time >= start) & (time < end), time < start
+    for start, end in zip(bounds[1:], [*bounds[2:], np.inf], strict=False):
+        is_train, is_test = time < start, (time >= start) & (time < end)
         if groups is not None:
-            is_train &= ~np.isin(groups, groups[is_test])
-        splits.append((np.flatnonzero(is_train), np.flatnonzero(is_test)))
+            is_train, is_test = _with_groups_apart(is_train, is_test, groups, len(splits))
+        if has_every_class(is_train, 1) and has_every_class(is_test, 1):
+            splits.append((np.flatnonzero(is_train), np.flatnonzero(is_test)))
     return splits
+
+
+def _with_groups_apart(
+    is_train: np.ndarray, is_test: np.ndarray, groups: np.ndarray, fold: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """A tested group leaves the training rows. Where most groups recur, only half are tested."""
+    tested = np.intersect1d(groups[is_train], groups[is_test])
+    if np.isin(groups[is_train], tested).mean() > 0.5:
+        is_test = is_test & ~np.isin(groups, tested[(fold + 1) % 2 :: 2])
+        tested = tested[fold % 2 :: 2]
+    return is_train & ~np.isin(groups, tested), is_test
