@@ -18,6 +18,8 @@ classifiers:
 protocol:
   tuning: {folds: 3}
 outputs:
+  decision: {kind: decision}
+  evidence: {kind: evidence}
   options: {kind: options}
   curves: {kind: curves}
   datasets: {kind: datasets}

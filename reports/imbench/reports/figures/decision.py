@@ -94,7 +94,9 @@ def _paint_thresholds(decision: Decision, table: pd.DataFrame) -> "Figure":
     per_1000, positives = 1000 / decision.rows, decision.positives
     flagged, recall = decision.flagged / decision.rows, decision.caught / positives
     # Where the classifier decides by its own rule, the threshold that flags as many rows.
-    threshold = decision.threshold or np.interp(1000 * flagged, table["flagged"], table["threshold"])
+    threshold = decision.threshold or np.interp(
+        1000 * flagged, table["flagged"], table["threshold"]
+    )
     miss_cost = _miss_cost(decision)
     cost = per_1000 * (miss_cost * (positives - decision.caught) + decision.false_alarms)
     own: dict[str, Any] = {"color": canvas.VERMILION, "marker": "D", "linestyle": "", "zorder": 3}
@@ -113,7 +115,9 @@ def _paint_thresholds(decision: Decision, table: pd.DataFrame) -> "Figure":
     right = 100 * shown["caught"] / shown["flagged"]
     [line] = rates.plot(shown["threshold"], right, color=canvas.ORANGE, linestyle="--")
     handles["Flags that are right"] = line
-    rates.plot([threshold] * 2, [100 * recall, 100 * decision.caught / max(decision.flagged, 1)], **own)
+    rates.plot(
+        [threshold] * 2, [100 * recall, 100 * decision.caught / max(decision.flagged, 1)], **own
+    )
     canvas.set_title(rates, "Caught and right (%)")
     for panel in (costs, rates):
         canvas.use_log_x(panel)

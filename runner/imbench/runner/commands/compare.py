@@ -84,7 +84,9 @@ def _parser() -> Parser:
 
 def _names(text: str) -> list[str]:
     """A name with a comma goes in double quotes."""
-    return [name.strip() for row in csv.reader([text], skipinitialspace=True) for name in row if name]
+    return [
+        name.strip() for row in csv.reader([text], skipinitialspace=True) for name in row if name
+    ]
 
 
 def _merger(text: str) -> tuple[str, list[str]]:

@@ -203,11 +203,15 @@ def answer(question: Question, subject: Subject, console: Console) -> Comparison
 
     results = run_experiment(experiment, settings, console, finish, EXTRAS)
     [end] = found
-    return Comparison(end.recommendation, end.model, end.pipeline, end.code, subject.dataset, results)
+    return Comparison(
+        end.recommendation, end.model, end.pipeline, end.code, subject.dataset, results
+    )
 
 
 def configure(question: Question, subject: Subject) -> tuple[Experiment, Settings]:
-    if taken := {"experiment", "datasets", "parts", "reuse"} & {*map(setting_of, question.overrides)}:
+    if taken := {"experiment", "datasets", "parts", "reuse"} & {
+        *map(setting_of, question.overrides)
+    }:
         raise UsageError(f"compare sets '{min(taken)}' itself; leave that override out.")
     is_overridden = any("protocol.metric=" in override for override in question.overrides)
     metric = question.metric or ("average_precision" if question.point.given else "gmean")
@@ -271,10 +275,10 @@ def _aimed(config: Config) -> dict[str, Any]:
 
 
 def _outputs(config: Config, data: Dataset) -> dict[str, Any]:
-    outputs = {"decision": {"kind": "decision"}, "evidence": {"kind": "evidence"}} | config.outputs
-    if len(data.classes) == 2:
-        return outputs
-    return {name: spec for name, spec in outputs.items() if spec["kind"] != "curves"}
+    outputs = config.outputs.items()
+    return {
+        n: spec for n, spec in outputs if spec.get("kind") != "curves" or len(data.classes) == 2
+    }
 
 
 def _flags(choices: Mapping[str, Any]) -> Iterator[str]:
@@ -283,6 +287,6 @@ def _flags(choices: Mapping[str, Any]) -> Iterator[str]:
         if isinstance(value, dict):
             yield from (f"{flag}={new}={','.join(labels)}" for new, labels in value.items())
         elif isinstance(value, list):
-            yield f"{flag}={','.join(f'"{item}"' if ',' in item else item for item in value)}"
+            yield f"{flag}=" + ",".join(f'"{item}"' if "," in item else item for item in value)
         elif value is not None:
             yield f"{flag}={value}"

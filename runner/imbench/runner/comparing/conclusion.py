@@ -55,7 +55,9 @@ def conclude(
         pipeline, folds = recipe.model(), plan.samples["data", seed].folds
         try:
             # Users' classes may draw from the global generator, or keep other shared state.
-            model, trials = assessment.fit_and_try(pipeline, subject, folds, 1 if folders else threads)
+            model, trials = assessment.fit_and_try(
+                pipeline, subject, folds, 1 if folders else threads
+            )
         except Exception as error:
             name = contest.name(contest.pick)
             raise UsageError(f"The pick, {name}, cannot be fitted: {describe(error)}") from error
@@ -106,7 +108,9 @@ def _own_code(plan: Plan, choice: Choice) -> Iterator[list[Any]]:
     specs = [[b.spec, b.grid] for b in blueprints]
     specs += [[config.protocol.scaler], [entry.function for entry in config.metrics.values()]]
     groups = ("classifiers", "methods", "protocol", "metrics")
-    folders = [f for f in dict.fromkeys(f for g in groups for f in user.code_folders(g)) if f.is_dir()]
+    folders = [
+        f for f in dict.fromkeys(f for g in groups for f in user.code_folders(g)) if f.is_dir()
+    ]
     code = CodeFinder().find(list(targets_in(specs)), tuple(folders))
     with running(code), warnings.catch_warnings(action="ignore"):  # the cells reported them
         yield folders if code.user_modules else []

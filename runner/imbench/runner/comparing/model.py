@@ -325,7 +325,9 @@ def _sorted_labels(classes: tuple[Any, ...]) -> tuple[np.ndarray, np.ndarray]:
 
 def _inner_folds(data: Dataset, rows: np.ndarray, seed: int) -> list[Rows]:
     y, groups = data.y[rows], None if data.groups is None else data.groups[rows]
-    folds = [] if data.time is None else forward_folds(data.time[rows], y, groups, INNER_FOLDS, None)
+    folds = (
+        [] if data.time is None else forward_folds(data.time[rows], y, groups, INNER_FOLDS, None)
+    )
     for units in (groups, None):
         if not folds and (fewest := fewest_groups(y, units)) > 1:
             folds = stratified_folds(y, units, min(INNER_FOLDS, fewest), seed)

@@ -129,7 +129,8 @@ def _counts(found: Findings) -> Iterator[str]:
     scale = cases / decision.rows
     digits = int(decision.positives * scale < 10)
     caught, alarms, positives = (
-        round(scale * n, digits) for n in (decision.caught, decision.false_alarms, decision.positives)
+        round(scale * n, digits)
+        for n in (decision.caught, decision.false_alarms, decision.positives)
     )
     yield (
         f"Of {cases:,} cases it flags {caught + alarms:,g}, catches {caught:,g} of the "
@@ -194,7 +195,9 @@ def _baseline(found: Findings) -> Iterator[str]:
         yield f"The baseline {name!r} has no score for a class of the held-out rows."
         return
     _, low, high = rival.lead
-    verdict = "better than" if low > 0 else "worse than" if high < 0 else "not clearly different from"
+    verdict = (
+        "better than" if low > 0 else "worse than" if high < 0 else "not clearly different from"
+    )
     reading = ", where a low score is read as a high risk" * rival.is_reversed
     yield (
         f"It ranks cases {'no differently from' if low == high == 0 else verdict} the baseline "

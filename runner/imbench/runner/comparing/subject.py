@@ -182,7 +182,9 @@ def _subject(
     return replace(subject, baseline_name=baseline, baseline=scores[rows])
 
 
-def _notes(table: pd.DataFrame, data: Dataset, found: str | None, codes: list[str]) -> Iterator[str]:
+def _notes(
+    table: pd.DataFrame, data: Dataset, found: str | None, codes: list[str]
+) -> Iterator[str]:
     if codes := [name for name in codes if name in data.X]:
         yield (
             f"Columns whose numbers are taken as categories: {listing(codes)}. Name any that is a "
