@@ -1,118 +1,122 @@
-"""Whole runs from the command line, each beside the same work done with the peer libraries."""
+"""Tuned runs from the command line beside plain GridSearchCV: whole processes, on one core.
 
-import os
-import subprocess
-import sys
+None of these data sets was used to profile the tuning. The first case compiles numba's kernels
+before its clock starts; after an installation or an edit, run it before any of the others.
+"""
+
 import tempfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from commands import HERE, METHODS, TABLES, imbench, python
 from measure import Comparison, timed
 
-HERE = Path(__file__).parent
-METHODS = "methods=[smote,borderline_smote,kmeans_smote,somo,symprod,snn_dpc_of]"
-# The peers draw nothing, so these runs write their tables and page, and no figure.
-TABLES = "+outputs={gmean:{kind:scores},statistics:{kind:statistics,diagram:false}}"
-TUNED = [METHODS, "classifiers=[c45,knn,svm]", TABLES]
-OTHER_DATA = "datasets=[pima,wdbc,ionosphere,pc1,thyroid_hyper,yeast_me3]"
-VARIANTS = ("SMOTE", "Borderline_SMOTE1", "kmeans_SMOTE", "SOMO", "SYMPROD")
+CELL = ["dataset", "method", "classifier", "seed", "fold"]
+SMALL = "datasets=[ionosphere,pc1,vehicle,red_wine_4]"
+MEDIUM = "datasets=[contraceptive,pc1,red_wine_4,segment,abalone]"
+SIZES = "[25,50,100,200]"
 
 
-def python(*arguments):
-    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr[-2000:])
-
-
-def imbench(*arguments):
-    python(HERE.parent / "run.py", *arguments)
-
-
-def timed_run(folder, *overrides):
-    """Wall time from an empty cache, with numba's kernels compiled beforehand."""
-    common = [*overrides, "n_jobs=2"]
-    imbench(*common, "datasets=[wine]", "seeds=[9]", f"out={folder}/warm", "cache=null")
-    return timed(lambda: imbench(*common, f"out={folder}/out", f"cache={folder}/cache"))[0]
-
-
-def beside_grid_search(work, overrides, memories):
+def beside_grid_search(work, speed_up, *overrides, metric="gmean"):
+    """``speed_up`` is the target for the plain time over ours."""
     with tempfile.TemporaryDirectory() as folder:
-        seconds = timed_run(folder, *TUNED, *overrides)
-        ours = pd.read_csv(f"{folder}/out/scores.csv")["gmean"]
-        for memory in memories:
-            peer = [HERE / "peers.py", "grid_search", f"{folder}/out/manifest.json"]
-            peer += [f"{folder}/peer.csv", *([f"{folder}/memory"] if memory else [])]
-            peer_seconds, _ = timed(lambda peer=peer: python(*peer))
-            same = np.isclose(ours, pd.read_csv(f"{folder}/peer.csv")["gmean"], rtol=0, atol=1e-12)
-            yield Comparison(
-                work,
-                seconds,
-                "Pipeline in GridSearchCV" + (", with `memory=`" if memory else ""),
-                peer_seconds,
-                at_most=None if memory else 0.1,
-                check=f"{same.sum()} of {len(same)} G-means equal",
-                agrees=same.all(),
-            )
-
-
-def tuned_tables():
-    overrides = ["datasets=[paper]", "seeds=[0]"]
-    return list(beside_grid_search("tables 2-4, one seed", overrides, (False, True)))
-
-
-def tuned_other_data():
-    work = "the same grid on six other data sets"
-    return list(beside_grid_search(work, [OTHER_DATA, "seeds=[7]"], (False,)))
-
-
-def untuned_variants():
-    methods = [f"methods.{n}={{estimator:{{_target_:smote_variants.{n}}}}}" for n in VARIANTS]
-    grid = ["datasets=[paper]", *methods, "classifiers=[c45,knn,svm]", "seeds=[0]", TABLES]
-    with tempfile.TemporaryDirectory() as folder:
-        seconds = timed_run(folder, *grid, "protocol.tuning=null", "protocol.scaler=null")
-        peer = ["variants_evaluator", f"{folder}/out/manifest.json", f"{folder}/peer.csv"]
-        peer_seconds, _ = timed(lambda: python(HERE / "peers.py", *peer))
-        scores, theirs = pd.read_csv(f"{folder}/out/scores.csv"), pd.read_csv(f"{folder}/peer.csv")
-    # Its SVM must predict through fitted probabilities, so only the other two can be compared.
-    names = {"KNeighborsClassifier": "knn", "C45Classifier": "c45"}
-    theirs = theirs.replace({"classifier": names}).set_index(
-        ["dataset", "oversampler", "classifier"]
-    )
-    ours = scores[scores["classifier"] != "svm"].groupby(["dataset", "method", "classifier"])["auc"]
-    same = np.isclose(ours.mean(), theirs["auc_mean"].reindex(ours.mean().index), rtol=0, atol=1e-9)
+        run = [TABLES, f"protocol.metric={metric}", "n_jobs=1", f"cache={folder}/cache"]
+        seconds, _ = timed(lambda: imbench(*overrides, *run, f"out={folder}/out"))
+        peer = [
+            HERE / "peers.py",
+            "grid_search",
+            f"{folder}/out/manifest.json",
+            f"{folder}/peer.csv",
+        ]
+        peer_seconds, _ = timed(lambda: python(*peer))
+        both = pd.read_csv(f"{folder}/peer.csv").merge(
+            pd.read_csv(f"{folder}/out/scores.csv"), how="outer", on=CELL
+        )
+    same = np.isclose(both[metric], both["score"], rtol=0, atol=1e-12)
     return Comparison(
-        "the grid untuned, over smote-variants' samplers",
+        work,
         seconds,
-        "smote-variants' evaluator",
+        "plain scikit-learn",
         peer_seconds,
-        at_most=0.5,
-        check=f"{same.sum()} of {len(same)} mean AUCs of C4.5 and KNN equal",
+        at_most=1 / speed_up,
+        check=f"{peer_seconds / seconds:.1f} times as fast; {same.sum()} of {len(same)} scores equal",
         agrees=same.all(),
     )
 
 
-def table2_and_quick_commands():
+def papers_grid():
+    grid = [METHODS, "classifiers=[c45,knn,svm]", "seeds=[7]"]
     with tempfile.TemporaryDirectory() as folder:
-        first = timed_run(folder, "+experiment=table2")
-        again = ["+experiment=table2", f"out={folder}/out", f"cache={folder}/cache"]
-        commands = {"a finished table2 again": (again, 5), "`imbench list`": (["list"], 1)}
-        commands["`imbench --help`"] = ["--help"], 1
-        return [Comparison("table2 from an empty cache", first, at_most=120)] + [
-            Comparison(work, timed(lambda a=arguments: imbench(*a), repeats=3)[0], at_most=limit)
-            for work, (arguments, limit) in commands.items()
-        ]
+        imbench(*grid, TABLES, "datasets=[wine]", "cache=null", f"out={folder}/out")
+    return beside_grid_search("the paper's grid", 10, *grid, "datasets=[ionosphere,vehicle]")
 
 
-def first_compile():
-    methods = ["+methods=[dpec]", "datasets=[wine]", "seeds=[0]", "cache=null", "n_jobs=2"]
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["NUMBA_CACHE_DIR"] = f"{folder}/numba"
-        first, second = (
-            timed(lambda out=out: imbench(*TUNED, *methods, f"out={folder}/{out}"))[0]
-            for out in ("first", "second")
-        )
-    return Comparison("a small run that compiles the kernels", first, "the next run", second)
+def ranking_metrics():
+    grid = [SMALL, "methods=[smote]", "classifiers=[knn,svm]", "seeds=[7]"]
+    return [
+        beside_grid_search(f"SVM and KNN tuned by {label}", 6, *grid, metric=metric)
+        for metric, label in (("auc", "AUC"), ("average_precision", "average precision"))
+    ]
 
 
-CASES = [tuned_tables, tuned_other_data, untuned_variants, table2_and_quick_commands, first_compile]
+def class_weights():
+    grid = [MEDIUM, "methods=[class_weight]", "classifiers=[svm]", "seeds=[7]"]
+    return beside_grid_search("SVM with class weights", 5, *grid)
+
+
+def tuned_threshold():
+    grid = [SMALL, "methods=[tuned_threshold]", "classifiers=[svm]", "seeds=[7]"]
+    return beside_grid_search("SVM with a tuned threshold", 5, *grid)
+
+
+def _ensemble(work, classifier, size):
+    grid = [f"classifiers=[{classifier}]", f"+classifiers.{classifier}.grid={{{size}:{SIZES}}}"]
+    data = ["datasets=[pc1,vehicle]", "methods=[none]", "seeds=[7]"]
+    return beside_grid_search(f"{work} of 25, 50, 100 or 200 trees", 2, *grid, *data)
+
+
+def boosting():
+    return _ensemble("gradient boosting", "hist_gradient_boosting", "max_iter")
+
+
+def forest():
+    return _ensemble("a random forest", "random_forest", "n_estimators")
+
+
+def samplers_grid():
+    grid = "+methods.smote.grid={k_neighbors:[3,5,7,9],sampling_strategy:[0.6,0.8,1.0]}"
+    run = [MEDIUM, "methods=[smote]", grid, "classifiers=[knn]", "seeds=[7]"]
+    untuned = "classifiers.knn.grid.n_neighbors=[5]"
+    return beside_grid_search("SMOTE's neighbours and ratio, with KNN", 10, *run, untuned)
+
+
+def many_classes():
+    data = "datasets=[contraceptive_multi,dermatology_multi,balance_multi]"
+    grid = ["methods=[smote]", "classifiers=[c45,knn,svm]", "seeds=[7]"]
+    return beside_grid_search("C4.5, KNN and SVM on more than two classes", 1, data, *grid)
+
+
+def other_grid():
+    grid = "+classifiers.cart.grid={max_depth:[3,5,8,null],min_samples_leaf:[1,5,20]}"
+    run = ["datasets=[satimage,page_blocks]", "methods=[none,random_over]", "classifiers=[cart]"]
+    return beside_grid_search("a grid with no shortcut (CART)", 1, *run, grid, "seeds=[7]")
+
+
+def no_grid():
+    data = "datasets=[satimage,page_blocks]"
+    run = ["methods=[none,smote]", "classifiers=[logistic,random_forest,plain_svm]", "seeds=[7]"]
+    return beside_grid_search("no grid", 1, data, *run)
+
+
+CASES = [
+    papers_grid,
+    ranking_metrics,
+    class_weights,
+    tuned_threshold,
+    boosting,
+    forest,
+    samplers_grid,
+    many_classes,
+    other_grid,
+    no_grid,
+]

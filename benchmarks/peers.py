@@ -7,55 +7,66 @@ import sys
 import warnings
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from imblearn.metrics import geometric_mean_score
 from imblearn.pipeline import Pipeline
-from joblib import Parallel, delayed
 from sklearn.metrics import make_scorer
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 from sklearn.preprocessing import MinMaxScaler
 
 from imbench.datasets import load
 
+CELL = ["dataset", "method", "classifier", "seed", "fold"]
+SCORERS = {
+    "gmean": make_scorer(geometric_mean_score),
+    "auc": "roc_auc",
+    "average_precision": "average_precision",
+}
 
-def construct(entry, seed):
-    arguments = dict(entry["estimator"])
-    estimator = pkgutil.resolve_name(arguments.pop("_target_"))(**arguments)
+
+def construct(spec, seed, **more):
+    arguments = dict(spec)
+    estimator = pkgutil.resolve_name(arguments.pop("_target_"))(**arguments, **more)
     return (
         estimator.set_params(random_state=seed) if hasattr(estimator, "random_state") else estimator
     )
 
 
-def search_one_fold(X, y, method, classifier, seed, fold, memory):
+def quick_gmean(y, predicted):
+    """For the many thresholds of one fit, where imbalanced-learn's checks would be most of it."""
+    with np.errstate(divide="ignore"):
+        return np.exp(np.log(np.bincount(y, y == predicted) / np.bincount(y)).mean())
+
+
+def pipeline_and_grid(method, classifier, seed):
+    model, sampler, prefix = construct(classifier["estimator"], seed), "passthrough", "classifier__"
+    if "estimator" in method:
+        sampler = construct(method["estimator"], seed)
+    if "wrapper" in method:
+        model, prefix = construct(method["wrapper"], seed, estimator=model), prefix + "estimator__"
+        if hasattr(model, "metric"):
+            model.metric = quick_gmean
+    grid = {prefix + name: values for name, values in classifier.get("grid", {}).items()}
+    grid |= {f"sampler__{name}": values for name, values in method.get("grid", {}).items()}
+    return Pipeline([("scale", MinMaxScaler()), ("sampler", sampler), ("classifier", model)]), grid
+
+
+def grid_search(config, out):
+    """Nested cross-validation on one core. Without a grid there is no inner loop."""
     warnings.simplefilter("ignore")
-    train, test = list(StratifiedKFold(5, shuffle=True, random_state=seed).split(X, y))[fold]
-    steps = [("scale", MinMaxScaler()), ("sampler", construct(method, seed))]
-    search = GridSearchCV(
-        Pipeline([*steps, ("classifier", construct(classifier, seed))], memory=memory),
-        {f"classifier__{name}": values for name, values in classifier["grid"].items()},
-        scoring=make_scorer(geometric_mean_score),
-        cv=StratifiedKFold(3, shuffle=True, random_state=seed),
-    )
-    return search.fit(X[train], y[train]).score(X[test], y[test])
-
-
-def grid_search(config, out, memory=None):
-    """Whole searches are spread over the workers, which is quicker than GridSearchCV's n_jobs."""
+    scorer, rows = SCORERS[config["protocol"]["metric"]], []
     data = {name: (d.X.to_numpy(float), d.y) for name in config["datasets"] for d in [load(name)]}
     axes = [config[axis] for axis in ("datasets", "methods", "classifiers", "seeds")]
-    cells = list(itertools.product(*axes, range(5)))
-    scores = Parallel(2)(
-        delayed(search_one_fold)(
-            *data[dataset],
-            config["methods"][method],
-            config["classifiers"][name],
-            seed,
-            fold,
-            memory,
+    for dataset, method, classifier, seed in itertools.product(*axes):
+        model, grid = pipeline_and_grid(
+            config["methods"][method], config["classifiers"][classifier], seed
         )
-        for dataset, method, name, seed, fold in cells
-    )
-    pd.DataFrame({"gmean": scores}).to_csv(out)
+        inner, outer = (StratifiedKFold(n, shuffle=True, random_state=seed) for n in (3, 5))
+        search = GridSearchCV(model, grid, scoring=scorer, cv=inner) if grid else model
+        scores = cross_val_score(search, *data[dataset], scoring=scorer, cv=outer)
+        rows += [(dataset, method, classifier, seed, *each) for each in enumerate(scores)]
+    pd.DataFrame(rows, columns=[*CELL, "score"]).to_csv(out, index=False)
 
 
 def variants_evaluator(config, out):
@@ -67,7 +78,9 @@ def variants_evaluator(config, out):
         for entry in config[axis].values():
             arguments = dict(entry["estimator"])
             module, _, name = arguments.pop("_target_").rpartition(".")
-            seeded = axis == "methods" or hasattr(construct(entry, seed), "random_state")
+            seeded = axis == "methods" or hasattr(
+                construct(entry["estimator"], seed), "random_state"
+            )
             arguments |= {"probability": True} if name == "SVC" else {}
             yield module, name, arguments | ({"random_state": seed} if seeded else {})
 
