@@ -30,11 +30,11 @@ def _compare(n_rows: int, n_features: int, positives: float, **limits: float) ->
 
 
 def small_file() -> Comparison:
-    return _compare(5_000, 20, 0.05, at_most=60)
+    return _compare(5_000, 20, 0.05, at_most=20)
 
 
 def large_file() -> Comparison:
-    return _compare(300_000, 30, 0.002, at_most=600, memory_limit_gb=4)
+    return _compare(300_000, 30, 0.002, at_most=600, memory_limit_gb=3)
 
 
 CASES = [small_file, large_file]

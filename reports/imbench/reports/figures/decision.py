@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_COLUMNS = 10
+# The precision of fewer flagged rows is mostly noise.
+FEWEST = 10
 
 
 def decision_items(run: Run) -> Iterator[Item]:
@@ -112,7 +114,7 @@ def _paint_thresholds(decision: Decision, table: pd.DataFrame) -> "Figure":
 
     caught = shown["caught"] / (per_1000 * positives)
     handles["Share caught"] = rates.plot(shown["threshold"], 100 * caught, color=canvas.GREEN)[0]
-    right = 100 * shown["caught"] / shown["flagged"]
+    right = 100 * shown["caught"] / shown["flagged"].where(shown["flagged"] >= FEWEST * per_1000)
     [line] = rates.plot(shown["threshold"], right, color=canvas.ORANGE, linestyle="--")
     handles["Flags that are right"] = line
     rates.plot(

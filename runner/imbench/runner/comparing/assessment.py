@@ -1,4 +1,4 @@
-"""Try the finished model, with its calibration and operating point, on rows that it has not seen."""
+"""Try the finished model, with its calibration and operating point, on held-out rows."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor

@@ -249,9 +249,9 @@ def _check(config: Config, data: Dataset, point: OperatingPoint) -> None:
         sizes = {c: len(np.unique(units[data.y == code])) for code, c in enumerate(data.classes)}
         if small := {str(c): size for c, size in sizes.items() if size < (split.folds or 0)}:
             raise UsageError(
-                f"Some classes have fewer than the {split.folds} separate rows that the folds need: "
-                f"{listing(f'{label!r} ({size})' for label, size in small.items())}. Drop them with "
-                f'--drop-classes "{",".join(small)}", merge them with --merge-classes '
+                f"Some classes have fewer than the {split.folds} rows or groups that folds need: "
+                f"{listing(f'{label!r} ({size})' for label, size in small.items())}. Drop them "
+                f'with --drop-classes "{",".join(small)}", merge them with --merge-classes '
                 f'"other={",".join(small)}", or name one class with --positive.'
             )
     is_timed = data.time is not None

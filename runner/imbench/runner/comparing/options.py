@@ -24,16 +24,18 @@ class Option(NamedTuple):
     classifier: str
 
 
+LINEAR = Option("class_weight", "logistic")
+
+
 @dataclass(frozen=True)
 class Contest:
-    """``options`` have a score in every fold, and ``scores`` are theirs, by [option, seed, fold]."""
+    """``options`` have a score in every fold. Their ``scores`` are by [option, seed, fold]."""
 
     config: Config
     options: list[Option]
     scores: np.ndarray
     selection: Selection
     test_to_train: float
-    favourite: int | None
 
     @property
     def pick(self) -> Option:
@@ -65,13 +67,11 @@ def hold_contest(config: Config, table: pd.DataFrame, is_forward: bool = False) 
         useful = balance >= NEARLY * balance.max()
     # A forward fold's errors are new to all earlier folds, so its t-test needs no correction.
     test_to_train = 0.0 if is_forward else 1 / ((config.protocol.split.folds or 2) - 1)
-    # The blend weighs its members on shuffled folds, which gives it no head start over time.
-    blends = (i for i, o in enumerate(options) if is_blend(config.classifiers[o.classifier]))
-    favourite = None if is_forward else next(blends, None)
+    favourite = _favourite(config, options, is_forward)
     resampling = np.array([resamples(config, option) for option in options])
     oriented = config.direction(metric) * scores
     selection = select(oriented, values("auc"), resampling, test_to_train, favourite, useful)
-    return Contest(config, options, scores, selection, test_to_train, favourite)
+    return Contest(config, options, scores, selection, test_to_train)
 
 
 def counterweight_of(metric: str) -> str | None:
@@ -85,6 +85,18 @@ def resamples(config: Config, option: Option) -> bool:
 
 def is_blend(entry: ClassifierEntry) -> bool:
     return (entry.estimator or {}).get(TARGET) == "imbench.methods.BlendClassifier"
+
+
+def _favourite(config: Config, options: list[Option], is_forward: bool) -> int | None:
+    """The option that is likeliest to be right before any score is seen.
+
+    Among rows like the training rows that is the blend. Later rows may lie outside their range,
+    where trees cannot follow, so over time it is a weighted linear model.
+    """
+    if is_forward:
+        return options.index(LINEAR) if LINEAR in options else None
+    blends = (i for i, o in enumerate(options) if is_blend(config.classifiers[o.classifier]))
+    return next(blends, None)
 
 
 def _by_simplicity(config: Config) -> list[Option]:

@@ -15,7 +15,14 @@ from imbench.results.columns import FAILURES
 from imbench.results.metrics import auc, brier, recalls
 from imbench.results.predictions import Predictions
 from imbench.runner.comparing.operating import OperatingPoint
-from imbench.runner.comparing.options import OPTION, Contest, Option, counterweight_of, resamples
+from imbench.runner.comparing.options import (
+    OPTION,
+    Contest,
+    Option,
+    counterweight_of,
+    is_blend,
+    resamples,
+)
 from imbench.runner.comparing.subject import Subject
 
 # Mean predicted risk over the true rate, beyond which probabilities are called distorted.
@@ -132,10 +139,11 @@ def _counts(found: Findings) -> Iterator[str]:
         round(scale * n, digits)
         for n in (decision.caught, decision.false_alarms, decision.positives)
     )
+    column = found.subject.dataset.target
+    kind = f"{'labelled' if column == 'y' else f'whose {column} is'} {decision.classes[1]!r}"
     yield (
         f"Of {cases:,} cases it flags {caught + alarms:,g}, catches {caught:,g} of the "
-        f"{positives:,g} that are {decision.classes[1]!r}, and raises {alarms:,g} false alarms. "
-        f"{source}"
+        f"{positives:,g} {kind}, and raises {alarms:,g} false alarms. {source}"
     )
 
 
@@ -217,7 +225,7 @@ def _columns(found: Findings) -> Iterator[str]:
     if auc(found.held_out) >= SUSPICIOUS_AUC:
         yield (
             "It separates the classes almost perfectly, which is often the sign of a leak. Check "
-            "that every column is known at the time of prediction, and leave out others with --drop."
+            "that every column is known at the time of prediction, and --drop any that is not."
         )
 
 
@@ -225,6 +233,7 @@ def _evidence(found: Findings) -> Iterator[str]:
     contest, (score, low, high) = found.contest, found.expected
     selection, metric = contest.selection, contest.config.protocol.metric
     label = contest.config.metric_label(metric)
+    label = label.lower() if label == capital(metric.replace("_", " ")) != "F1" else label
     if found.subject.test:
         validated = contest.config.direction(metric) * selection.expected.mean
         basis = (
@@ -260,8 +269,9 @@ def _ranking(contest: Contest) -> Iterator[str]:
     if selection.pick == selection.best:
         yield f"The pick has the best mean of {among}."
     else:
-        is_favourite = selection.pick == contest.favourite
-        reason = "a blend of several models is steadier" if is_favourite else "the pick is simpler"
+        reason = "the pick is simpler"
+        if is_blend(config.classifiers[contest.pick.classifier]):
+            reason = "a blend of several models is steadier"
         yield (
             f"{capital(contest.name(contest.options[selection.best]))} has the best mean of "
             f"{among}, but its lead of {_difference(selection.shortfall)} could well be chance, "

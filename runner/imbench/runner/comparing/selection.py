@@ -15,6 +15,8 @@ CHANCE_AUC = 0.5
 STANDARD_ERRORS = 1.0
 # With few positives even a large gap lies within the error, and is too much to pay for simplicity.
 NEGLIGIBLE = 0.01
+# The one-sided p-value below which an option displaces the favourite.
+CLEAR_LEAD = 0.1
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,10 @@ def select(
         return corrected_resampled_t(values.ravel(), test_to_train)
 
     # On labels that cannot be predicted, balancing still lifts the G-mean, from 0 to a coin's 0.5.
-    any_signal = estimate(_held_out(aucs, _best)).low > CHANCE_AUC
     beats_chance = np.array([estimate(own).low > CHANCE_AUC for own in aucs])
+    any_signal = estimate(_held_out(aucs, _best)).low > CHANCE_AUC
+    # The favourite was named before the scores were seen, so there is no luck in its own test.
+    any_signal |= favourite is not None and bool(beats_chance[favourite])
     allowed = np.ones(len(scores), dtype=bool)
     for wanted in (useful, beats_chance if any_signal else ~resamples):
         if wanted is not None and (allowed & wanted).any():
@@ -58,8 +62,8 @@ def select(
 
     def choose(folds: np.ndarray) -> int:
         if favourite is not None and allowed[favourite]:
-            leads = (estimate(own - folds[favourite]).statistic for own in folds[places])
-            rivals = places[[lead > STANDARD_ERRORS for lead in leads]]
+            leads = (estimate(own - folds[favourite]) for own in folds[places])
+            rivals = places[[lead.mean > 0 and lead.p_value / 2 < CLEAR_LEAD for lead in leads]]
             return int(rivals[_best(folds[rivals])]) if len(rivals) else favourite
         return int(places[simplest_near_best(folds[places], resamples[places], test_to_train)])
 

@@ -4,6 +4,8 @@ import numpy as np
 
 from imbench.datasets.dataset import Rows
 
+# A model that was fitted on less than this says little about one that is fitted on all rows.
+FIRST_SHARE = 1 / 3
 # A period needs this part of an even share of each class, or a few rows would decide its scores.
 SMALLEST_SHARE = 0.05
 
@@ -17,11 +19,13 @@ def forward_folds(
 ) -> list[Rows]:
     """Each period is tested once, by a model trained on all before it.
 
-    The periods hold equal shares of the rarest class, as stratified folds do. One that lacks a
-    class joins the next, so there may be fewer folds than were asked for, or none. Rows of the same
-    time stay together, and no group is on both sides of a fold.
+    The first third of the rarest class is only trained on, and the periods hold equal shares of
+    the rest. One that lacks a class joins the next, so there may be fewer folds than were asked
+    for, or none. Rows of the same time stay together, and no group is on both sides of a fold.
     """
-    shares = [1 - (test_size or 0)] if folds is None else np.arange(1, folds + 1) / (folds + 1)
+    shares = (
+        [1 - (test_size or 0)] if folds is None else np.linspace(FIRST_SHARE, 1, folds + 1)[:-1]
+    )
     codes = np.unique(y, return_inverse=True)[1]
     counts = np.bincount(codes)
     cuts = np.unique(np.quantile(time[codes == counts.argmin()], shares, method="higher"))
