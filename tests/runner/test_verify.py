@@ -65,7 +65,9 @@ def test_a_users_class_runs_only_when_trusted(bench):
 
 def untrusted(estimator=None, grid=None, loader=None):
     methods = {"m": {"estimator": estimator, "grid": grid or {}}}
-    return untrusted_code(Config(methods=methods, datasets={"d": {"loader": loader}}))
+    return untrusted_code(
+        Config(methods=methods, datasets={"d": {"loader": loader}} if loader else {})
+    )
 
 
 @pytest.mark.parametrize(
