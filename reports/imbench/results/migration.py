@@ -15,6 +15,7 @@ KMEANS_SMOTE_IN_FORMAT_1 = {
     "density_power": "size",
     "mini_batch": False,
 }
+PAPERS_METHOD = "snn_dpc_of"
 
 
 def from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
@@ -32,4 +33,14 @@ def from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
     for entry in config["classifiers"].values():
         entry["not_with"] = entry.get("not_with") or []
         entry["resamples"] = bool(entry.get("resamples"))
+    _name_the_paper(config)
     return manifest
+
+
+def _name_the_paper(config: dict[str, Any]) -> None:
+    """Tables now note which data sets a paper did not name only where ``paper_of`` asks for it."""
+    on_its_data = all("named_in_paper" in entry for entry in config["datasets"].values())
+    if config.get("focus") == PAPERS_METHOD and on_its_data:
+        for output in (config.get("outputs") or {}).values():
+            if output["kind"] in ("scores", "datasets"):
+                output["paper_of"] = PAPERS_METHOD
