@@ -24,7 +24,7 @@ def customers(rows=400, seed=0):
             "spend": rng.normal(50, 10, rows).round(2),
             "member": rng.random(rows) < 0.5,
             ODD_NAME: rng.choice(["Oslo", "Köln", "Lyon"], rows),
-            "joined": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 900, rows), "D"),
+            "born": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 900, rows), "D"),
         }
     )
     risk = (table["spend"] - 50) / 10 + rng.normal(0, 0.8, rows)
@@ -62,10 +62,9 @@ def test_ways_of_saving_a_file_give_the_same_scores(bench):
     text = german.to_csv(index=False, sep=";", decimal=",", date_format="%d.%m.%Y", na_rep="N/A")
     (bench.folder / "german.csv").write_bytes(f"Kunden\n\n{text}\n\n".encode("cp1252"))
     scores = []
+    settings = ["--overwrite", "methods=[smote]", "~outputs.curves", "~outputs.decision", *QUICK]
     for name in ("plain.csv", "book.xlsx", "table.parquet", "wide.txt", "german.csv"):
-        assert (
-            bench.cli("compare", name, "--out", "out", "methods=[smote]", "cache=null", *QUICK) == 0
-        )
+        assert bench.cli("compare", name, "--out", "out", "cache=null", *settings) == 0
         scores.append(bench.scores())
         pd.testing.assert_frame_equal(scores[-1], scores[0], check_exact=True)
 
@@ -134,7 +133,12 @@ def test_small_inputs_that_break_other_tools(bench):
     [
         (lambda t: t, ["--target", "churn"], "'churned'"),
         (lambda t: t.assign(churned="no"), [], "one class"),
-        (lambda t: t, ["--target", ODD_NAME], "--positive"),
+        (lambda t: t, ["--target", ODD_NAME, "--top", "0.1"], "--positive"),
+        (lambda t: t, ["--top", "2"], "between 0 and 1"),
+        (lambda t: t, ["--top", "0.1", "--miss-cost", "5"], "only one"),
+        (lambda t: t, ["--baseline", ODD_NAME], "must hold numbers"),
+        (lambda t: t, ["--test", "data.csv"], "names the training file"),
+        (lambda t: t.assign(step=t["churned"].rank(method="first")), ["--target=churned"], "--time"),
         (lambda t: t.assign(churned=t.index < 3), [], "too few positive rows"),
         (lambda t: t.assign(spend=t["spend"] / 0), [], "infinite"),
         (lambda t: t.iloc[:0, :0], [], "empty"),
@@ -181,6 +185,22 @@ def test_without_a_signal_the_best_option_that_keeps_the_rows_is_picked():
     scores = np.array([0.0, 0.45, 0.6])[:, None, None] * np.ones((1, 5))
     found = select(scores, np.full_like(scores, 0.5), np.array([False, False, True]), 1 / 4)
     assert (found.has_signal, found.pick, found.best) == (False, 1, 2)
+
+
+def test_the_favourite_stays_unless_it_is_clearly_beaten():
+    wobble = np.array([-0.1, -0.1, 0, 0.1, 0.1])  # a corrected standard error of 0.067
+    picks = []
+    for lead in (0.08, 0.12):  # one-sided p-values of 0.15 and 0.07
+        scores = np.array([0.7 + lead + wobble, np.full(5, 0.7)])[:, None]
+        found = select(scores, np.full_like(scores, 0.9), np.zeros(2, dtype=bool), 1 / 4, 1)
+        picks.append(found.pick)
+    assert picks == [1, 0]
+
+
+def test_an_option_that_cannot_rank_is_not_picked_on_anothers_signal():
+    scores, aucs = (np.array(pair)[:, None, None] * np.ones(5) for pair in ([0.6, 0.5], [0.5, 0.8]))
+    found = select(scores, aucs, np.zeros(2, dtype=bool), 1 / 4)
+    assert (found.pick, found.has_signal) == (1, True)
 
 
 def test_the_quoted_score_is_not_inflated_by_the_picking():

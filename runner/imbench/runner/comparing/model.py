@@ -35,6 +35,8 @@ from imbench.runner.planning.forward import forward_folds
 INNER_FOLDS = 3
 # Added to probabilities before their logarithm is taken, as a forest's are often exactly 0.
 SMOOTHING = 1e-3
+# A model has not overfitted if its training loss is at least this share of its validation loss.
+NOT_OVERFITTED = 0.9
 
 
 class DecisionModel(ClassifierMixin, BaseEstimator):
@@ -158,6 +160,13 @@ class DecisionModel(ClassifierMixin, BaseEstimator):
             y, scores = self._validation_scores(data, rows)
             self.calibration_ = fit_stack(scores.T[None], y)
             probabilities = self._calibrated(scores)
+        self.rule_ = None
+        if self.point and self.point.top:
+            # The share that is flagged depends on this very fit, which the folds' fits only
+            # resemble. Its own scores of the training rows serve, unless it has overfitted them.
+            own = self.assess(data.X[list(self.columns)].iloc[rows])[0]
+            if _log_loss(data.y[rows], own) > NOT_OVERFITTED * _log_loss(y, probabilities):
+                y, probabilities = data.y[rows], own
         self.rule_ = self.point.rule(y, probabilities) if self.point else None
         self.threshold_ = self.rule_.threshold if self.rule_ else None
         return self
@@ -347,6 +356,10 @@ def _log_scores(classifier: Any, X: np.ndarray, n_classes: int) -> np.ndarray:
         shares = np.eye(n_classes)[np.ravel(classifier.predict(X)).astype(np.intp)]
     logs = np.log(shares + SMOOTHING)
     return np.diff(logs, axis=1) if n_classes == 2 else logs
+
+
+def _log_loss(y: np.ndarray, probabilities: np.ndarray) -> float:
+    return float(-np.log(probabilities[np.arange(len(y)), y] + 1e-12).mean())
 
 
 def _dense(X: Any) -> np.ndarray:

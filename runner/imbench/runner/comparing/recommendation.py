@@ -264,7 +264,8 @@ def _ranking(contest: Contest) -> Iterator[str]:
             f"{config.protocol.metric}, so options with a poor {config.metric_label(counterweight)}"
             " were passed over."
         )
-    if counterweight or contest.scores.mean(axis=(1, 2)).argmax() != selection.best:
+    means = config.direction(config.protocol.metric) * contest.scores.mean(axis=(1, 2))
+    if counterweight or means.argmax() != selection.best:
         among = "the options that qualify"
     if selection.pick == selection.best:
         yield f"The pick has the best mean of {among}."

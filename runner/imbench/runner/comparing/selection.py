@@ -68,7 +68,8 @@ def select(
         return int(places[simplest_near_best(folds[places], resamples[places], test_to_train)])
 
     by_option = scores.reshape(len(scores), -1)
-    pick, best = choose(by_option), int(places[_best(by_option[places])])
+    pick = choose(by_option)
+    best = int(places[_best(by_option[places])]) if any_signal else _best(by_option)
     expected = min(scores[pick], _held_out(scores, choose), key=np.mean)
     has_signal = bool(any_signal and beats_chance[pick])
     # Where the pick itself fails the test, its own AUC is the evidence to show.

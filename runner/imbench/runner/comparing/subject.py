@@ -155,7 +155,8 @@ def _subject(
     stated = [name for name in free.columns if name in (target, *numeric)]
     free = free.drop(columns=stated)
     declared = as_list(choices.get("categorical"))
-    codes = [] if free.empty else [n for n in find_number_codes(free) if n not in declared]
+    with np.errstate(invalid="ignore"):  # infinite values get their own message below
+        codes = [] if free.empty else [n for n in find_number_codes(free) if n not in declared]
     if codes:
         choices["categorical"] = [*declared, *codes]
 

@@ -1,6 +1,7 @@
 """Validation forward in time: every test row is later than all its fold's training rows."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from imbench.datasets.dataset import Rows
 
@@ -28,7 +29,7 @@ def forward_folds(
     )
     codes = np.unique(y, return_inverse=True)[1]
     counts = np.bincount(codes)
-    cuts = np.unique(np.quantile(time[codes == counts.argmin()], shares, method="higher"))
+    cuts = _cuts(time, codes == counts.argmin(), shares)
     needed = np.maximum(SMALLEST_SHARE * counts * np.diff([0, *shares, 1]).min(), 1)
 
     def has_every_class(rows: np.ndarray, fewest: np.ndarray | int = needed) -> bool:
@@ -46,6 +47,18 @@ def forward_folds(
         if has_every_class(is_train, 1) and has_every_class(is_test, 1):
             splits.append((np.flatnonzero(is_train), np.flatnonzero(is_test)))
     return splits
+
+
+def _cuts(time: np.ndarray, is_rare: np.ndarray, shares: ArrayLike) -> np.ndarray:
+    """The times by which these shares of the rare rows have passed.
+
+    A cut inside a run of rare rows moves to its start, as one event would be on both sides.
+    """
+    times, place = np.unique(time, return_inverse=True)
+    in_run = np.bincount(place, is_rare) > np.bincount(place) / 2
+    starts = np.flatnonzero(~(in_run & np.append(False, in_run[:-1])))
+    wanted = np.quantile(place[is_rare], shares, method="higher")
+    return np.unique(times[starts[np.searchsorted(starts, wanted, side="right") - 1]])
 
 
 def _with_groups_apart(
