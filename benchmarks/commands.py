@@ -1,87 +1,149 @@
-"""Whole runs from the command line, on two workers, and the commands that should be instant."""
+"""Whole commands and calls, each in a new process: start-up, many classes, merge, report, predict."""
 
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from measure import Comparison, timed
+from sklearn.datasets import make_classification
 
-HERE = Path(__file__).parent
-METHODS = "methods=[smote,borderline_smote,kmeans_smote,somo,symprod,snn_dpc_of]"
-# The peers draw nothing, so these runs write their tables and page, and no figure.
-TABLES = "+outputs={gmean:{kind:scores},statistics:{kind:statistics,diagram:false}}"
-TUNED = [METHODS, "classifiers=[c45,knn,svm]", TABLES]
-VARIANTS = ("SMOTE", "Borderline_SMOTE1", "kmeans_SMOTE", "SOMO", "SYMPROD")
+IMBENCH = [sys.executable, str(Path(__file__).parents[1] / "run.py")]
+TRIVIAL = ["datasets=[pima]", "methods=[none]", "classifiers=[cart]", "seeds=[0]", "cache=null"]
+PLAIN_TRIVIAL = """
+from sklearn.datasets import load_breast_cancer
+from sklearn.model_selection import cross_val_score
+from sklearn.tree import DecisionTreeClassifier
+cross_val_score(DecisionTreeClassifier(), *load_breast_cancer(return_X_y=True))
+"""
+FROM_PYTHON = """
+from imbench.runner import benchmark
+benchmark({datasets}, {methods}, {classifiers}, seeds=[0], verbose=False).scores.to_csv("ours.csv")
+"""
+PLAIN_MULTICLASS = """
+import pandas as pd
+from imblearn.metrics import geometric_mean_score
+from imblearn.over_sampling import SMOTE
+from imblearn.pipeline import make_pipeline
+from sklearn.metrics import make_scorer
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import MinMaxScaler
+
+table, gmean = pd.read_csv("rows.csv", float_precision="round_trip"), make_scorer(geometric_mean_score)
+inner, outer = (StratifiedKFold(n, shuffle=True, random_state=0) for n in (3, 5))
+search = GridSearchCV(
+    make_pipeline(MinMaxScaler(), SMOTE(random_state=0), KNeighborsClassifier()),
+    {"kneighborsclassifier__n_neighbors": [1, 3, 5, 7, 9, 11]}, scoring=gmean, cv=inner, n_jobs=2,
+)
+labels = table.pop("label")
+pd.Series(cross_val_score(search, table, labels, scoring=gmean, cv=outer)).to_csv("plain.csv")
+"""
 
 
-def python(*arguments):
-    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr[-2000:])
+def seconds(folder, *command, repeats=1):
+    return timed(
+        lambda: subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL), repeats
+    )[0]
 
 
-def imbench(*arguments):
-    python(HERE.parent / "run.py", *arguments)
+def python(folder, source, repeats=1):
+    return seconds(folder, sys.executable, "-c", source, repeats=repeats)
 
 
-def timed_run(folder, *overrides):
-    """Wall time from an empty cache, with numba's kernels compiled beforehand."""
-    common = [*overrides, "n_jobs=2"]
-    imbench(*common, "datasets=[wine]", "seeds=[9]", f"out={folder}/warm", "cache=null")
-    return timed(lambda: imbench(*common, f"out={folder}/out", f"cache={folder}/cache"))[0]
-
-
-def untuned_variants():
-    methods = [f"methods.{n}={{estimator:{{_target_:smote_variants.{n}}}}}" for n in VARIANTS]
-    grid = ["datasets=[paper]", *methods, "classifiers=[c45,knn,svm]", "seeds=[0]", TABLES]
-    with tempfile.TemporaryDirectory() as folder:
-        seconds = timed_run(folder, *grid, "protocol.tuning=null", "protocol.scaler=null")
-        peer = ["variants_evaluator", f"{folder}/out/manifest.json", f"{folder}/peer.csv"]
-        peer_seconds, _ = timed(lambda: python(HERE / "peers.py", *peer))
-        scores, theirs = pd.read_csv(f"{folder}/out/scores.csv"), pd.read_csv(f"{folder}/peer.csv")
-    # Its SVM must predict through fitted probabilities, so only the other two can be compared.
-    names = {"KNeighborsClassifier": "knn", "C45Classifier": "c45"}
-    theirs = theirs.replace({"classifier": names}).set_index(
-        ["dataset", "oversampler", "classifier"]
+def write_rows(path, rows, weights):
+    X, y = make_classification(
+        rows, 12, n_informative=8, n_classes=len(weights), weights=weights, random_state=rows
     )
-    ours = scores[scores["classifier"] != "svm"].groupby(["dataset", "method", "classifier"])["auc"]
-    same = np.isclose(ours.mean(), theirs["auc_mean"].reindex(ours.mean().index), rtol=0, atol=1e-9)
-    return Comparison(
-        "the grid untuned, over smote-variants' samplers",
-        seconds,
-        "smote-variants' evaluator",
-        peer_seconds,
-        at_most=0.5,
-        check=f"{same.sum()} of {len(same)} mean AUCs of C4.5 and KNN equal",
-        agrees=same.all(),
-    )
+    pd.DataFrame(X).add_prefix("x").assign(label=y).to_csv(path, index=False)
 
 
-def table2_and_quick_commands():
+def start_up():
     with tempfile.TemporaryDirectory() as folder:
-        first = timed_run(folder, "+experiment=table2")
-        again = ["+experiment=table2", f"out={folder}/out", f"cache={folder}/cache"]
-        commands = {"a finished table2 again": (again, 5), "`imbench list`": (["list"], 1)}
-        commands["`imbench --help`"] = ["--help"], 1
-        return [Comparison("table2 from an empty cache", first, at_most=120)] + [
-            Comparison(work, timed(lambda a=arguments: imbench(*a), repeats=3)[0], at_most=limit)
-            for work, (arguments, limit) in commands.items()
-        ]
+        plain = python(folder, PLAIN_TRIVIAL, 3)
+        call = FROM_PYTHON.format(datasets=["pima"], methods=["none"], classifiers=["cart"])
+        ours = {
+            "the command line, with its report": seconds(folder, *IMBENCH, *TRIVIAL, repeats=3),
+            "Python": python(folder, call, 3),
+        }
+    return [
+        Comparison(f"five trivial cells from {how}", took, "cross_val_score", plain)
+        for how, took in ours.items()
+    ]
 
 
-def first_compile():
-    methods = ["+methods=[dpec]", "datasets=[wine]", "seeds=[0]", "cache=null", "n_jobs=2"]
+def many_classes():
+    for rows in (1_500, 20_000):
+        with tempfile.TemporaryDirectory() as folder:
+            write_rows(Path(folder, "rows.csv"), rows, [0.6, 0.2, 0.1, 0.06, 0.04])
+            grid = ["datasets=[./rows.csv]", "methods=[smote]", "classifiers=[knn]", "seeds=[0]"]
+            call = FROM_PYTHON.format(
+                datasets=["./rows.csv"], methods=["smote"], classifiers=["knn"]
+            )
+            plain = python(folder, PLAIN_MULTICLASS)
+            expected = pd.read_csv(Path(folder, "plain.csv"))["0"]
+            for how, took, scores in (
+                ("command line", seconds(folder, *IMBENCH, *grid, "out=out"), "out/scores.csv"),
+                ("Python", python(folder, call), "ours.csv"),
+            ):
+                equal = (pd.read_csv(Path(folder, scores))["gmean"] - expected).abs() < 1e-12
+                yield Comparison(
+                    f"5 classes, {rows:,} rows, SMOTE and tuned KNN ({how})",
+                    took,
+                    "GridSearchCV on two cores",
+                    plain,
+                    check=f"{equal.sum()} of {len(equal)} G-means equal",
+                    agrees=equal.all(),
+                )
+
+
+def merge_and_report():
+    grid = ["datasets=[paper]", "methods=[none,random_under]", "classifiers=[cart]", "cache=null"]
+    for seeds in (1, 30):
+        with tempfile.TemporaryDirectory() as folder:
+            computing = sum(
+                seconds(
+                    folder,
+                    *IMBENCH,
+                    *grid,
+                    f"seeds={list(range(first, first + seeds))}",
+                    f"out={out}",
+                )
+                for out, first in (("a", 0), ("b", seeds))
+            )
+            took = seconds(folder, *IMBENCH, "merge", "a", "b", "--out", "both")
+            cells = len(pd.read_csv(Path(folder, "both", "scores.csv")))
+            yield Comparison(
+                f"merge, {cells:,} cells",
+                took,
+                "computing them",
+                computing,
+                check="every cell is there",
+                agrees=cells == 160 * seeds,
+            )
+            took = seconds(folder, *IMBENCH, "report", "both", "--width", "3.5")
+            yield Comparison(
+                f"report --width 3.5, {cells:,} cells", took, "computing them", computing
+            )
+
+
+def predict():
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["NUMBA_CACHE_DIR"] = f"{folder}/numba"
-        first, second = (
-            timed(lambda out=out: imbench(*TUNED, *methods, f"out={folder}/{out}"))[0]
-            for out in ("first", "second")
-        )
-    return Comparison("a small run that compiles the kernels", first, "the next run", second)
+        write_rows(Path(folder, "train.csv"), 2_000, [0.9, 0.1])
+        seconds(folder, *IMBENCH, "compare", "train.csv", "--out", "model")
+        for rows in (100, 300_000):
+            write_rows(Path(folder, "new.csv"), rows, [0.9, 0.1])
+            plain = python(folder, "import pandas; pandas.read_csv('new.csv').to_csv('copy.csv')")
+            took = seconds(folder, *IMBENCH, "predict", "model", "new.csv", "--out", f"{rows}.csv")
+            yield Comparison(
+                f"predict, {rows:,} rows",
+                took,
+                "copying the file with pandas",
+                plain,
+                check="a row for each row",
+                agrees=len(pd.read_csv(Path(folder, f"{rows}.csv"))) == rows,
+            )
 
 
-CASES = [untuned_variants, table2_and_quick_commands, first_compile]
+CASES = [start_up, many_classes, merge_and_report, predict]

@@ -18,11 +18,11 @@ from pathlib import Path
 import psutil
 from measure import Comparison
 
-from imbench.runner.launching import ONE_THREAD
+from imbench.runner.backends.launching import ONE_THREAD
 
 HERE = Path(__file__).parent
 THREADS = {name: one for name, one in ONE_THREAD.items() if name != "LOKY_MAX_CPU_COUNT"}
-COLUMNS = ("work", "ours", "beside", "theirs", "ours / theirs", "target", "peak GB", "check", "met")
+COLUMNS = ("work", "ours", "beside", "theirs", "ours / theirs", "limit", "peak GB", "check", "within")
 
 
 def cases() -> list[str]:

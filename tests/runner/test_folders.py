@@ -23,7 +23,7 @@ def test_earlier_results_and_edits_are_replaced_only_when_asked(bench):
     careful = f"{GRID} overwrite=false"
     assert bench.run(careful) == 0
     before = Path("out/scores.csv").read_bytes()
-    for other in ("datasets=[wine]", "methods=[smote]", "seeds=[1]", "protocol=holdout", "name=x"):
+    for other in ("datasets=[wine]", "methods=[smote]", "seeds=[1]", "protocol.metric=f1", "name=x"):
         assert bench.run(f"{careful} {other}") == 2, other
         assert "overwrite=true" in bench.stderr
     assert Path("out/scores.csv").read_bytes() == before

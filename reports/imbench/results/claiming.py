@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from imbench.datasets.spelling import listing
+from imbench.results.canonical import canonical
 from imbench.results.config import Config
 from imbench.results.errors import ResultError
 from imbench.results.folder import part_names, read_manifest
@@ -65,7 +66,7 @@ def what_is_lost(out: Path, new: Config, replaced: Set[str]) -> str:
     """In words, what the folder holds that a run of this config would not. Empty if nothing.
 
     A named experiment may lose entries from a list that the user did not replace: they were only
-    appended, or have been taken out of its file.
+    appended, or have been taken out of its file. Its focus is never one of those.
     """
     try:
         old = read_manifest(out).config
@@ -73,7 +74,9 @@ def what_is_lost(out: Path, new: Config, replaced: Set[str]) -> str:
         return ""
     if old.name != new.name:
         return f"the experiment {old.name}"
-    if (old.protocol.name, old.protocol.split) != (new.protocol.name, new.protocol.split):
+    # An earlier format could encode many categories in one way only.
+    ours, theirs = (c.protocol.model_dump(exclude={"many_categories"}) for c in (old, new))
+    if canonical(ours) != canonical(theirs):
         return "a run under another protocol"
     for axis in ("datasets", "methods", "classifiers"):
         before, now = getattr(old, axis), getattr(new, axis)
@@ -82,7 +85,8 @@ def what_is_lost(out: Path, new: Config, replaced: Set[str]) -> str:
             for name, entry in before.items()
             if name not in now or (axis == "datasets" and entry.label != now[name].label)
         ]
-        if lost and (axis in replaced or axis == "datasets"):
+        loses_focus = old.focus in before and old.focus not in now
+        if lost and (axis in replaced or axis == "datasets" or loses_focus):
             return f"results for {listing(lost)}"
     seeds = [seed for seed in old.seeds if seed not in new.seeds]
     return f"results for the seeds {listing(seeds)}" if seeds else ""

@@ -90,7 +90,7 @@ class Split(Model):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not self.splitter and (self.folds is None) == (self.test_size is None):
-            raise ValueError("takes either folds or test_size; set the other to null")
+            raise ValueError("takes either folds or test_size: add folds=null, or test_size=null")
         return self
 
 

@@ -2,4 +2,8 @@ from .benchmarking import Benchmark as Benchmark
 from .benchmarking import benchmark as benchmark
 from .comparing.comparison import Comparison as Comparison
 from .comparing.comparison import compare as compare
+from .comparing.model import DecisionModel as DecisionModel
+from .comparing.operating import OperatingPoint as OperatingPoint
+from .comparing.recommendation import Recommendation as Recommendation
+from .comparing.saving import load_model as load_model
 from .errors import UsageError as UsageError

@@ -39,7 +39,9 @@ def execute(
             console.print(f"{store.damaged} cached cells are damaged, and count as missing.")
         if wanted:
             missing = len(wanted) - len(results)
-            console.print(f"{len(wanted)} cells: {len(results)} cached, {missing} to compute.")
+            console.print(
+                f"{len(wanted)} cell{'s' * (len(wanted) > 1)}: {len(results)} cached, {missing} to compute."
+            )
         if not tasks:
             return results
         nameless = {

@@ -108,6 +108,10 @@ def _compute(
     for note in _data_notes(plans[Path()]):
         console.print(note, markup=False)
 
+    if taken := sum(len(each.rows) for each in reused.values()):
+        checked = sum(len(each.sample) for each in reused.values())
+        console.print(f"Reusing {taken:,} cells, of which {checked} are computed again as a check.")
+
     by_key = execute(list(plans.values()), wanted, settings, arithmetic, console)
 
     if sources and not any(each.rows for each in reused.values()):
