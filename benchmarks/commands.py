@@ -1,4 +1,4 @@
-"""Whole commands and calls, each in a new process: start-up, many classes, merge, report, predict."""
+"""Whole commands, each in a new process: start-up, many classes, merge, report and predict."""
 
 import subprocess
 import sys
@@ -31,7 +31,8 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_sco
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import MinMaxScaler
 
-table, gmean = pd.read_csv("rows.csv", float_precision="round_trip"), make_scorer(geometric_mean_score)
+table = pd.read_csv("rows.csv", float_precision="round_trip")
+gmean = make_scorer(geometric_mean_score)
 inner, outer = (StratifiedKFold(n, shuffle=True, random_state=0) for n in (3, 5))
 search = GridSearchCV(
     make_pipeline(MinMaxScaler(), SMOTE(random_state=0), KNeighborsClassifier()),

@@ -224,7 +224,8 @@ def test_a_scorers_name_and_a_users_function_become_columns(bench):
     entry = "{function: {_target_: costs.cost, miss: 4}, higher_is_better: false}"
     bench.write("metrics/cost.yaml", f"cost: {entry}")
     pd.DataFrame(X).add_prefix("x").assign(label=y).to_csv("d.csv", index=False)
-    grid = "datasets=[./d.csv] methods=[none] classifiers=[knn] classifiers.knn.grid.n_neighbors=[1,3,9]"
+    grid = "datasets=[./d.csv] methods=[none] classifiers=[knn]"
+    grid += " classifiers.knn.grid.n_neighbors=[1,3,9]"
     assert bench.run(f"{grid} protocol.metric=cost metrics=[balanced_accuracy,kappa]") == 0
     cost = metrics.make_scorer(
         lambda y, p: 4 * (y > p).sum() + (y < p).sum(), greater_is_better=False

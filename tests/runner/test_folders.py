@@ -23,7 +23,13 @@ def test_earlier_results_and_edits_are_replaced_only_when_asked(bench):
     careful = f"{GRID} overwrite=false"
     assert bench.run(careful) == 0
     before = Path("out/scores.csv").read_bytes()
-    for other in ("datasets=[wine]", "methods=[smote]", "seeds=[1]", "protocol.metric=f1", "name=x"):
+    for other in (
+        "datasets=[wine]",
+        "methods=[smote]",
+        "seeds=[1]",
+        "protocol.metric=f1",
+        "name=x",
+    ):
         assert bench.run(f"{careful} {other}") == 2, other
         assert "overwrite=true" in bench.stderr
     assert Path("out/scores.csv").read_bytes() == before
@@ -82,7 +88,13 @@ def test_cells_that_no_folder_ran_are_marked(bench):
 
 
 def test_merging_refuses_what_does_not_belong_together(bench):
-    source = "import os\nclass Mine:\n    fit_resample = lambda _, X, y: (X[int(os.environ['SKIP']):], y[int(os.environ['SKIP']):])"
+    source = """
+        import os
+        class Mine:
+            def fit_resample(self, X, y):
+                first = int(os.environ["SKIP"])
+                return X[first:], y[first:]
+        """
     bench.add("methods", "own", source)
     grid = f"{GRID} methods=[own,smote] datasets=[wine] cache=null"
     others = {

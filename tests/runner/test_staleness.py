@@ -94,7 +94,14 @@ def test_a_sampler_and_a_classifier_each_get_their_own_utils(bench, inside):
     bench.add("methods", "own", KEEPING.format(**places))
     bench.write("methods/utils.py", "ROWS = 50")
     bench.write("classifiers/utils.py", "ROWS = 1")
-    source = "{top}\nclass Mine:\n  def fit(self, X, y): pass\n  def predict(self, X):\n    {inside}\n    return [ROWS] * len(X)"
+    source = """
+        {top}
+        class Mine:
+            def fit(self, X, y): pass
+            def predict(self, X):
+                {inside}
+                return [ROWS] * len(X)
+        """
     bench.add("classifiers", "flags", source.format(**places))
     assert bench.run(f"{ONE_CELL} classifiers=[flags,cart] seeds=[0,1]") == 0
     scores = bench.scores()

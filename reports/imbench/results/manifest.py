@@ -15,11 +15,11 @@ class DataFacts(Model):
 
     With more than two classes, ``classes`` has each label's rows, in the order of the confusion
     matrices; ``negatives`` is then the largest class, and ``positives`` the smallest.
-    ``folds`` counts the test folds of one seed. ``fold_hashes`` has, for each seed, the data's
-    hash and a digest of its folds' rows, joined by a colon. ``split`` says who made them: the protocol, the
-    data (partitions, a test file or a list of rows), or the order in time. ``grouped`` says what
-    was kept on one side of every split. ``drawn`` data differ from seed to seed. Format 1 recorded
-    nothing after ``notes``.
+    ``folds`` counts the test folds of one seed. ``fold_hashes`` has, for each seed, the data's hash
+    and a digest of its folds' rows, joined by a colon. ``drawn`` data differ from seed to seed.
+    ``split`` says who made the folds: the protocol, the data (partitions, a test file or a list of
+    rows), or the order in time. ``grouped`` says what was kept on one side of every split.
+    Format 1 recorded nothing after ``notes``.
     """
 
     rows: int

@@ -110,7 +110,8 @@ def benchmark(
     metric : str, default="gmean"
         What to tune and rank by: a built-in metric, one of ``metrics``, or a scorer's name.
     reuse : "published", path or list of paths, optional
-        Result folders from which matching cells are taken instead of being computed.
+        Result folders from which matching cells are taken instead of being computed. With
+        ``"published"`` and no ``datasets``, your methods and classifiers enter the leaderboard.
     out : path, optional
         Where to write the result folder. By default nothing is written.
     cache : path, optional
@@ -147,6 +148,8 @@ def benchmark(
     arguments = Arguments()
     overrides = [overrides] if isinstance(overrides, str) else list(overrides)
     joins = any(each.lstrip("+").startswith("experiment=") for each in overrides)
+    if reuse == "published" and datasets is None and not joins:
+        overrides, joins = ["+experiment=leaderboard", *overrides], True
     if methods is None and not joins and not any("methods=" in each for each in overrides):
         methods = ["none"]
     given = {} if datasets is None else {"datasets": arguments.datasets(datasets)}

@@ -38,10 +38,9 @@ def execute(
         if store and store.damaged:
             console.print(f"{store.damaged} cached cells are damaged, and count as missing.")
         if wanted:
+            cells = "1 cell" if len(wanted) == 1 else f"{len(wanted)} cells"
             missing = len(wanted) - len(results)
-            console.print(
-                f"{len(wanted)} cell{'s' * (len(wanted) > 1)}: {len(results)} cached, {missing} to compute."
-            )
+            console.print(f"{cells}: {len(results)} cached, {missing} to compute.")
         if not tasks:
             return results
         nameless = {

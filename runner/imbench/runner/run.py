@@ -115,7 +115,10 @@ def _compute(
     by_key = execute(list(plans.values()), wanted, settings, arithmetic, console)
 
     if sources and not any(each.rows for each in reused.values()):
-        plans[Path()].notes.append(f"No cell of {listing(settings.reuse)} matches this run.")
+        plans[Path()].notes.append(
+            f"No cell of {listing(settings.reuse)} matches this run in its data, folds, protocol "
+            f"and parameters. The first was made by: {sources[0][1].manifest.command}"
+        )
     return {
         place: _collect(plan, reused[place], by_key, arithmetic, exhibits[place])
         for place, plan in plans.items()

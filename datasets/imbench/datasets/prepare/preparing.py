@@ -268,7 +268,7 @@ def _split_off_labels(
         notes.append(
             f"No target was named, so {target!r} is a guess. "
             + (f"Other columns with two values: {listing(others)}. " if others else "")
-            + "Name the target (--target) if the guess is wrong."
+            + "If the guess is wrong, name it (--target, or datasets.NAME.target=COLUMN)."
         )
     labels = table[target]
     is_at_hand = isinstance(given, pd.DataFrame) and list(given.columns).count(target) == 1

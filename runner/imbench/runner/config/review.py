@@ -35,10 +35,10 @@ def unequal_budget(config: Config) -> Iterator[str]:
     sizes = {n: math.prod(map(len, entry.grid.values())) for n, entry in config.methods.items()}
     own = sizes.pop(config.focus or "", 0)
     if sizes and own > max(sizes.values()):
+        label, most = config.methods[config.focus or ""].label, max(sizes.values())
         yield (
-            f"{config.methods[config.focus or ''].label} is tuned over {own} settings, and no rival "
-            f"over more than {max(sizes.values())}, which favours it. Shorten its grid, or lengthen "
-            "shared_grid."
+            f"{label} is tuned over {own} settings, and no rival over more than {most}, which "
+            "favours it. Shorten its grid, or lengthen shared_grid."
         )
 
 

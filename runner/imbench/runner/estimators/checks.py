@@ -25,7 +25,7 @@ _ANY_CLASSIFIER = {TARGET: "sklearn.dummy.DummyClassifier"}
 
 @dataclass(frozen=True)
 class Check:
-    """Calling it raises a UsageError unless every point of the grid has the methods in ``needs``."""
+    """Raises a UsageError unless every point of the grid can be built, with these methods."""
 
     where: str
     blueprint: Blueprint

@@ -24,11 +24,12 @@ from imbench.runner.estimators.code import Code, UserModule
 # What a cell's result depends on beyond its key: "file:PATH" and "library:NAME" with their
 # states, and "place:DIGEST" for the folders in which those files were looked for.
 Used = dict[str, str]
-_SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/", "/lib/")
+_SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/", "/etc/", "/usr/share/", "/usr/lib/", "/lib/")
 
 _active: "Scope | None" = None
 _scopes: dict[tuple[str, str], "Scope"] = {}
-# A library is imported once per process, so it counts for every scope from then on.
+# A library or a compiled module is imported once per process, so from then on it counts for every
+# scope.
 _libraries: Used = {}
 _reading = threading.local()
 
@@ -62,7 +63,7 @@ class Scope:
                 _libraries[f"library:{name}"] = ""
             return None
         if not found.origin.endswith(".py"):
-            self.record(found.origin)
+            _libraries[f"file:{found.origin}"] = ""
             return None
         # From the source: cached bytecode misses an edit made within the same second.
         module = UserModule(found.origin, Path(found.origin).read_bytes())
