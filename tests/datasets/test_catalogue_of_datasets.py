@@ -294,7 +294,7 @@ def test_a_loader_may_return_a_pair():
     [
         ({"file": "a.csv", "traget": "y"}, "did you mean 'target'"),
         ({"label": "A"}, "exactly one of"),
-        ({"openml": "mammography"}, "must be a valid integer"),
+        ({"openml": "mammography"}, "must be a whole number"),
         ({"openml": 0}, "id is a number"),
         ({"loader": {"_target_": "no.such.function"}}, "cannot be used"),
         ({"loader": ENTRIES["credit_pool"]["loader"] | {"rows": 9}}, "did you mean 'n_rows'"),
