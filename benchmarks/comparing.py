@@ -5,18 +5,25 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from grid import imbench
 from measure import Comparison, timed
-from reading import mixed_table
+
+
+def fraud_table(n_rows: int, n_features: int, positives: float) -> pd.DataFrame:
+    """Numbers, a flag and four text columns. It has no date, as forward folds are less work."""
+    rng = np.random.default_rng(1)
+    numbers = rng.normal(size=(n_rows, n_features - 5)).round(4)
+    table = pd.DataFrame(numbers).add_prefix("real_").assign(flag=rng.random(n_rows) < 0.5)
+    for size in (3, 8, 30, 200):
+        table[f"text_{size}"] = np.char.add("v", rng.integers(size, size=n_rows).astype(str))
+    risk = table["real_0"] + table["real_1"] * table["flag"] + rng.normal(size=n_rows)
+    return table.assign(fraud=np.where(risk > risk.quantile(1 - positives), "yes", "no"))
 
 
 def _compare(n_rows: int, n_features: int, positives: float, **limits: float) -> Comparison:
-    table = mixed_table(n_rows).iloc[:, -n_features - 1 :]
-    noise = np.random.default_rng(1).normal(size=n_rows)
-    risk = table["real_16"] + table["real_17"] * table["flag"] + noise
-    table["fraud"] = np.where(risk > risk.quantile(1 - positives), "yes", "no")
     with tempfile.TemporaryDirectory() as folder:
-        table.to_csv(f"{folder}/table.csv", index=False)
+        fraud_table(n_rows, n_features, positives).to_csv(f"{folder}/table.csv", index=False)
         command = ["compare", f"{folder}/table.csv", f"--out={folder}/out", f"cache={folder}/cache"]
         seconds, _ = timed(lambda: imbench(*command, "n_jobs=2"))
         pick = json.loads(Path(folder, "out/manifest.json").read_text())["recommendation"]

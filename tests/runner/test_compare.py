@@ -138,7 +138,11 @@ def test_small_inputs_that_break_other_tools(bench):
         (lambda t: t, ["--top", "0.1", "--miss-cost", "5"], "only one"),
         (lambda t: t, ["--baseline", ODD_NAME], "must hold numbers"),
         (lambda t: t, ["--test", "data.csv"], "names the training file"),
-        (lambda t: t.assign(step=t["churned"].rank(method="first")), ["--target=churned"], "--time"),
+        (
+            lambda t: t.assign(step=t["churned"].rank(method="first")),
+            ["--target=churned"],
+            "--time",
+        ),
         (lambda t: t.assign(churned=t.index < 3), [], "too few positive rows"),
         (lambda t: t.assign(spend=t["spend"] / 0), [], "infinite"),
         (lambda t: t.iloc[:0, :0], [], "empty"),

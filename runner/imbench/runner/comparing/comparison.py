@@ -254,8 +254,8 @@ def _check(config: Config, data: Dataset, point: OperatingPoint) -> None:
                 f'with --drop-classes "{",".join(small)}", merge them with --merge-classes '
                 f'"other={",".join(small)}", or name one class with --positive.'
             )
-    is_timed = data.time is not None
-    if is_timed and len(forward_folds(data.time, data.y, data.groups, split.folds, None)) < 2:
+    time = data.time
+    if time is not None and len(forward_folds(time, data.y, data.groups, split.folds, None)) < 2:
         raise UsageError(
             "The rows are ordered in time, but fewer than three periods hold every class, so no "
             "model can be validated on later rows. Add data from a longer time. If the order does "

@@ -61,10 +61,8 @@ def conclude(
         except Exception as error:
             name = contest.name(contest.pick)
             raise UsageError(f"The pick, {name}, cannot be fitted: {describe(error)}") from error
-        reading = {key: subject.entry[key] for key in ("sheet", "encoding") if key in subject.entry}
-        reading["text"] = [*subject.flags.get("drop", ()), *subject.flags.get("categorical", ())]
         path = str(subject.file.resolve()) if subject.file else None
-        code = recipe.script(path, data.target, {k: v for k, v in reading.items() if v})
+        code = recipe.script(path, data.target, subject.reading)
         extras[PIPELINE] = code.encode(errors="backslashreplace")
         try:
             extras |= {MODEL: model_bytes(model)} if save else {}
@@ -105,7 +103,7 @@ def _own_code(plan: Plan, choice: Choice) -> Iterator[list[Any]]:
     """Make the user's classes in the pick importable. It yields the folders that hold them."""
     config, user = plan.config, plan.experiment.user
     blueprints = filter(None, (choice.method.blueprint, choice.classifier.blueprint))
-    specs = [[b.spec, b.grid] for b in blueprints]
+    specs: list[Any] = [[b.spec, b.grid] for b in blueprints]
     specs += [[config.protocol.scaler], [entry.function for entry in config.metrics.values()]]
     groups = ("classifiers", "methods", "protocol", "metrics")
     folders = [

@@ -255,7 +255,7 @@ class DecisionModel(ClassifierMixin, BaseEstimator):
             if given is None or isinstance(given, str):
                 continue
             if hasattr(step := clone(given, safe=False), "fit_resample"):
-                X, y, groups = *step.fit_resample(X, y), None
+                (X, y), groups = step.fit_resample(X, y), None
             else:
                 X = step.fit_transform(X, y)
                 transformers.append(step)
@@ -309,7 +309,7 @@ def as_predictions(
 
 
 def _as_dataset(features: pd.DataFrame, y: Any, options: dict[str, Any]) -> Dataset:
-    kept = {"keep": list(features.columns), "categorical": text_columns(features)}
+    kept: dict[str, Any] = {"keep": list(features.columns), "categorical": text_columns(features)}
     if (identifier := options.pop("identifier", None)) is not None:
         # It is found again, and joins rows into groups as it did in the comparison.
         features = features.assign(**{str(identifier.name): identifier.array})
@@ -320,7 +320,7 @@ def _as_dataset(features: pd.DataFrame, y: Any, options: dict[str, Any]) -> Data
         labels = set(pd.unique(np.ravel(y)))
         if len(labels) != 2:
             raise
-        roles = {role: options.get(role) for role in ("groups", "time")}
+        roles: dict[str, Any] = {role: options.get(role) for role in ("groups", "time")}
         return from_arrays(features, y, positive=1 if labels == {0, 1} else None, **kept, **roles)
 
 

@@ -56,11 +56,21 @@ class Subject:
     flags: dict[str, Any] = field(default_factory=dict)
     known: dict[str, dict[str, Any]] = field(default_factory=dict)
 
+    @property
+    def reading(self) -> dict[str, Any]:
+        return _reading(self.flags)
+
+
+def _reading(given: dict[str, Any]) -> dict[str, Any]:
+    """The keywords of ``read_table`` for the training file."""
+    text = [*given.get("drop", ()), *given.get("categorical", ())]
+    keywords = {"sheet": given.get("sheet"), "encoding": given.get("encoding"), "text": text}
+    return {key: value for key, value in keywords.items() if value}
+
 
 def subject_of_file(file: Path, test: Path | None, given: dict[str, Any]) -> Subject:
     """``given`` has the keys of a data set's entry, and ``numeric`` and ``baseline``."""
-    text = [*given.get("drop", ()), *given.get("categorical", ())]
-    table = read_table(file, sheet=given.get("sheet"), encoding=given.get("encoding"), text=text)
+    table = read_table(file, **_reading(given))
     named = given.get("target") or table.attrs.get("target")
     source = {"label": file.name, "file": str(file.resolve())}
 

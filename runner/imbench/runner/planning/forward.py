@@ -1,7 +1,6 @@
 """Validation forward in time: every test row is later than all its fold's training rows."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from imbench.datasets.dataset import Rows
 
@@ -29,7 +28,7 @@ def forward_folds(
     )
     codes = np.unique(y, return_inverse=True)[1]
     counts = np.bincount(codes)
-    cuts = _cuts(time, codes == counts.argmin(), shares)
+    cuts = _cuts(time, codes == counts.argmin(), np.asarray(shares))
     needed = np.maximum(SMALLEST_SHARE * counts * np.diff([0, *shares, 1]).min(), 1)
 
     def has_every_class(rows: np.ndarray, fewest: np.ndarray | int = needed) -> bool:
@@ -49,7 +48,7 @@ def forward_folds(
     return splits
 
 
-def _cuts(time: np.ndarray, is_rare: np.ndarray, shares: ArrayLike) -> np.ndarray:
+def _cuts(time: np.ndarray, is_rare: np.ndarray, shares: np.ndarray) -> np.ndarray:
     """The times by which these shares of the rare rows have passed.
 
     A cut inside a run of rare rows moves to its start, as one event would be on both sides.
