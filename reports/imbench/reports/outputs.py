@@ -11,6 +11,7 @@ from imbench.reports.analysis.run import Run
 from imbench.reports.claims import CLAIM_KINDS, claim_table
 from imbench.reports.errors import Unavailable
 from imbench.reports.figures.curves import curve_plots
+from imbench.reports.figures.decision import decision_items, evidence_items
 from imbench.reports.figures.exhibits import attribute_plot, resampling_plot
 from imbench.reports.figures.gain import gain_items
 from imbench.reports.figures.leaderboard import leaderboard_items
@@ -66,6 +67,8 @@ KINDS = {
     "rank_by_classifier": Kind(rank_by_classifier_items),
     "datasets": Kind(dataset_table),
     "include": Kind(included_items),
+    "evidence": Kind(evidence_items),
+    "decision": Kind(decision_items, "Summary"),
     "verdict": Kind(verdict_items, "Summary"),
     "leaderboard": Kind(leaderboard_items, "Summary"),
     "claims": Kind(claim_table, "Claims"),
