@@ -36,7 +36,45 @@ class Entry(Model):
 
 
 class DatasetEntry(Entry):
-    """Where a data set comes from, and how it is prepared. The manual explains each key."""
+    """Where a data set comes from, and how it is prepared.
+
+    Attributes
+    ----------
+    file : str or None
+        The path of a data file. An entry has exactly one of this and the next three sources.
+    openml : int or None
+        The id of a data set on OpenML.
+    loader : dict or None
+        A function that returns the data, as ``_target_``, with its arguments.
+    in_memory : bool
+        Whether the data were passed to ``benchmark`` or ``compare`` as objects.
+    sheet, encoding : str or None
+        As for ``read_table``.
+    test_file : str or None
+        A second file with the test rows, which gives the data set one fixed fold.
+    partitions : bool
+        Whether ``file`` is the first training file of KEEL's partitions.
+    target, positive, group, time, drop, keep, categorical, drop_classes, merge_classes : optional
+        As for ``from_table``.
+    one_vs_rest : bool
+        Whether to expand the entry into one two-class data set for each class.
+    hash : str or None
+        The content hash that the data must have.
+    label_noise, missing_values, minority_removed : float
+        The damage done to each training fold, as a share from 0 to below 1.
+    family : str or None
+        A name shared by related data sets, which statistical tests count once.
+    label, source, credit, note : str or None
+        The name in reports, where the data come from, who made them, and what was changed.
+    named_in_paper : bool or None
+        Whether the paper that an experiment reproduces names this data set.
+    sweep : dict of str to list
+        Values of the loader's arguments or of the damage, to be run side by side.
+    base : str or None
+        For one point of a sweep, the name of the entry that was swept.
+    swept : dict
+        For one point of a sweep, its values.
+    """
 
     file: str | None = None
     openml: int | None = None

@@ -32,7 +32,25 @@ from imbench.results.migration import from_format_1
 
 @dataclass(frozen=True)
 class Results:
-    """What a result folder holds. ``edited`` names files that differ from what the run wrote."""
+    """What a result folder holds.
+
+    Attributes
+    ----------
+    folder : Path or None
+        Where it lies. None for results that were never written.
+    manifest : Manifest
+        The content of manifest.json, with its keys as attributes.
+    scores : DataFrame
+        The rows of scores.csv, one for each cell.
+    parts : dict of str to Results
+        The results of the experiment's parts.
+    exhibits : dict of str to DataFrame
+        The values that were taken from fitted estimators.
+    curves : DataFrame or None
+        The mean ROC, precision-recall and reliability curves, if the run has any.
+    edited : tuple of str
+        The files that differ from what the run wrote.
+    """
 
     folder: Path | None
     manifest: Manifest
@@ -147,7 +165,23 @@ def part_folder(out: Path, part: str) -> Path:
 
 
 def read_results(out: str | Path) -> Results:
-    """Read a result folder and its parts. Only JSON and CSV files are opened."""
+    """Read a result folder and its parts. Only JSON and CSV files are opened.
+
+    Parameters
+    ----------
+    out : str or Path
+        The result folder.
+
+    Returns
+    -------
+    Results
+        Its manifest, scores, curves, exhibits and parts.
+
+    Raises
+    ------
+    ResultError
+        If it is no result folder, is damaged or unfinished, or has a newer format.
+    """
     out = Path(out)
     manifest = read_manifest(out)
     parts = {part: read_results(part_folder(out, part)) for part in part_names(manifest)}

@@ -14,8 +14,12 @@ PRIOR_STRENGTH = 0.5
 class Posterior(NamedTuple):
     """The probabilities that a method is better than, equivalent to or worse than another.
 
-    Each is the share of ``draws`` in which that outcome is the most likely of the three.
-    ``draws`` has the shape (n_draws, 3), with the outcomes in the same order.
+    Attributes
+    ----------
+    better, equivalent, worse : float
+        The share of ``draws`` in which that outcome is the most likely of the three.
+    draws : ndarray of shape (n_draws, 3)
+        The probabilities of the outcomes, in the same order, in each draw from the posterior.
     """
 
     better: float

@@ -18,14 +18,34 @@ TIE_DECIMALS = 12
 
 
 class Significance(NamedTuple):
-    """The statistic of a test, and its p-value."""
+    """The statistic of a test, and its p-value.
+
+    Attributes
+    ----------
+    statistic : float
+        The value of the test's statistic.
+    p_value : float
+        The probability of a value at least as extreme if the methods do not differ.
+    """
 
     statistic: float
     p_value: float
 
 
 class MeanDifference(NamedTuple):
-    """A mean difference with the ends of its confidence interval, and the test that it is zero."""
+    """A mean difference with the ends of its confidence interval, and the test that it is zero.
+
+    Attributes
+    ----------
+    mean : float
+        The mean difference.
+    low, high : float
+        The ends of its confidence interval.
+    statistic : float
+        The t statistic.
+    p_value : float
+        The two-sided p-value.
+    """
 
     mean: float
     low: float
