@@ -326,3 +326,26 @@ def test_a_crashing_object_costs_only_its_own_cells_and_the_result_shows_itself(
 def test_a_mistake_is_named(arguments, advice):
     with pytest.raises(UsageError, match=advice):
         run(**arguments)
+
+
+def test_a_scorer_written_for_either_kind_of_label_counts_the_positives(bench):
+    words = np.where(y, "bad", "good")
+    pd.DataFrame(X).add_prefix("x").assign(label=words).to_csv("d.csv", index=False)
+    scorers = {
+        f"caught_{label}": metrics.make_scorer(
+            lambda truth, called, label=label: ((truth == label) & (called == label)).sum()
+        )
+        for label in ("bad", 1)
+    }
+    scores = run({"file": "./d.csv", "arrays": (X, words)}, metrics=scorers).scores
+    assert scores["recall"].min() > 0
+    for name in scorers:
+        assert_equal(scores[name], scores["recall"] * scores["test_positives"])
+
+
+def test_overrides_reach_data_in_memory():
+    labels = np.where(np.arange(240) < 3, 7, y)
+    overrides = ["datasets.d.drop_classes=[7]", "datasets.d.positive=0"]
+    scores = run({"d": (X, labels), "other": (X, y)}, overrides=overrides).scores
+    positives = scores.groupby("dataset")["test_positives"].sum()
+    assert positives.to_dict() == {"d": (labels == 0).sum(), "other": y.sum()}

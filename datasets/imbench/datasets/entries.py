@@ -49,7 +49,9 @@ def load(name: str, *, seed: int = 0) -> Dataset:
     return build(catalogue.entry(name), folder=catalogue.conf_dir() / "datasets", seed=seed)
 
 
-def build(entry: DatasetEntry | Mapping[str, Any], *, folder: Path, seed: int) -> Dataset:
+def build(
+    entry: DatasetEntry | Mapping[str, Any], *, folder: Path, seed: int, source: Any = None
+) -> Dataset:
     """Make the data set that a config entry describes, and check its hash if the entry has one.
 
     Parameters
@@ -60,6 +62,8 @@ def build(entry: DatasetEntry | Mapping[str, Any], *, folder: Path, seed: int) -
         The folder to which `file` and `test_file` are relative.
     seed : int
         Given to a loader that leaves its `random_state` open.
+    source : Dataset, DataFrame, (X, y) or (X, y, groups), optional
+        The data of an entry that is `in_memory`.
 
     Returns
     -------
@@ -86,6 +90,8 @@ def build(entry: DatasetEntry | Mapping[str, Any], *, folder: Path, seed: int) -
         dataset = read_openml(entry.openml, **choices.given())
     elif entry.loader is not None:
         dataset = _from_loaded(loaders.call(entry.loader, seed), choices)
+    elif source is not None:
+        dataset = _from_loaded(source, choices)
     else:
         raise DataError("these data were passed from Python, so they cannot be loaded again")
     if entry.hash is not None and dataset.content_hash != entry.hash:
@@ -188,9 +194,10 @@ def _from_loaded(loaded: object, choices: Choices) -> Dataset:
         return revise(loaded, choices)
     if isinstance(loaded, pd.DataFrame):
         return from_table(loaded, **choices.given())
-    if isinstance(loaded, tuple) and len(loaded) == 2:
+    if isinstance(loaded, tuple) and len(loaded) in (2, 3):
+        X, y, groups = (*loaded, choices.group)[:3]
         given = replace(choices, target=None, group=None).given()
-        return from_arrays(*loaded, groups=choices.group, **given)
+        return from_arrays(X, y, groups=groups, **given)
     raise DataError(
         f"a loader returned a {type(loaded).__name__}; return a Dataset, a DataFrame or (X, y)"
     )

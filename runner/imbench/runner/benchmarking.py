@@ -175,7 +175,7 @@ def benchmark(
     experiment = replace(
         experiment,
         command="imbench.runner.benchmark(...)",
-        data=arguments.data,
+        sources=arguments.sources,
         objects=arguments.objects,
     )
     return Benchmark(run_experiment(experiment, settings, make_console(quiet=not verbose)))

@@ -193,6 +193,6 @@ def _in_memory(collected: Mapping[Path, Collected], place: Path, settings: Setti
 
 def _parts_first(experiment: Experiment, place: Path) -> Iterator[tuple[Path, Experiment]]:
     for name, part in experiment.parts.items():
-        shared = replace(part, data=experiment.data, objects=experiment.objects)
+        shared = replace(part, sources=experiment.sources, objects=experiment.objects)
         yield from _parts_first(shared, place / name)
     yield place, experiment

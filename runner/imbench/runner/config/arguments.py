@@ -24,7 +24,7 @@ class Arguments:
     """Collects what entries cannot hold: the Python objects, and the data in memory."""
 
     objects: ObjectTable = field(default_factory=ObjectTable)
-    data: dict[str, Dataset] = field(default_factory=dict)
+    sources: dict[str, Any] = field(default_factory=dict)
 
     def datasets(self, given: Any) -> Entries:
         entries: Entries = {}
@@ -75,21 +75,13 @@ class Arguments:
         return {"folds": None, "test_size": None, "splitter": splitter}
 
     def _held(self, name: str, item: Any) -> dict[str, Any]:
-        try:
-            if isinstance(item, Dataset):
-                self.data[name] = item
-            elif isinstance(item, pd.DataFrame):
-                self.data[name] = imbench.datasets.from_table(item)
-            elif isinstance(item, tuple | list) and len(item) in (2, 3):
-                groups = item[2] if len(item) == 3 else None
-                self.data[name] = imbench.datasets.from_arrays(item[0], item[1], groups=groups)
-            else:
-                raise UsageError(
-                    f"datasets.{name} is a {type(item).__name__}. Give a name, a path, a "
-                    "DataFrame, a Dataset, (X, y) or (X, y, groups)."
-                )
-        except imbench.datasets.DataError as error:
-            raise imbench.datasets.DataError(f"datasets.{name}: {error}") from None
+        is_arrays = isinstance(item, tuple | list) and len(item) in (2, 3)
+        if not (is_arrays or isinstance(item, Dataset | pd.DataFrame)):
+            raise UsageError(
+                f"datasets.{name} is a {type(item).__name__}. Give a name, a path, a DataFrame, "
+                "a Dataset, (X, y) or (X, y, groups)."
+            )
+        self.sources[name] = tuple(item) if is_arrays else item
         return {"in_memory": True}
 
     def _entry(self, axis: str, name: str, item: Any, grid: Any) -> dict[str, Any]:

@@ -38,7 +38,9 @@ class Shorthands(Model):
 
 @dataclass(frozen=True)
 class Experiment:
-    """``data`` has the data sets that are already in memory, and ``objects`` the Python objects.
+    """``sources`` are the data of entries that are ``in_memory``, and ``objects`` the estimators.
+
+    ``data`` has data sets that are already prepared, and used in place of their entries.
 
     ``replaced`` names the axes whose lists the user set, in place of the experiment's own. With
     ``skip_missing``, an entry that needs an extra which is not installed is left out, with a note.
@@ -49,6 +51,7 @@ class Experiment:
     user: UserFolder = field(default_factory=UserFolder)
     parts: dict[str, "Experiment"] = field(default_factory=dict)
     data: Mapping[str, "Dataset"] = field(default_factory=dict)
+    sources: Mapping[str, Any] = field(default_factory=dict)
     objects: "ObjectTable | None" = None
     notes: tuple[str, ...] = ()
     replaced: frozenset[str] = frozenset()

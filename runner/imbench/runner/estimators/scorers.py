@@ -61,16 +61,16 @@ class _Replay(ClassifierMixin, BaseEstimator):
 class Scorer:
     """A metric entry as a function of predictions. ``blueprint`` is None for a scorer's name.
 
-    A scorer given as an object sees the labels in ``Predictions.classes``; any other sees their
-    places, so that 1 is the positive class.
+    With ``own_labels`` it sees the labels in ``Predictions.classes``, and otherwise their places,
+    so that 1 is the positive class.
     """
 
     entry: MetricEntry
     blueprint: Blueprint | None = None
+    own_labels: bool = False
 
     def __call__(self, fold: Predictions) -> float:
-        is_object = isinstance(self.entry.scorer, dict)
-        labels = np.array(fold.classes) if is_object else np.arange(len(fold.classes))
+        labels = np.array(fold.classes) if self.own_labels else np.arange(len(fold.classes))
         try:
             if self.blueprint is None:
                 return float(self._scorer(_Replay(fold, labels), _Rows(), labels[fold.y]))
@@ -82,7 +82,7 @@ class Scorer:
             raise
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"entry": self.entry, "blueprint": self.blueprint}
+        return {"entry": self.entry, "blueprint": self.blueprint, "own_labels": self.own_labels}
 
     @cached_property
     def _scorer(self) -> Callable[..., float]:
@@ -97,12 +97,32 @@ class Scorer:
         return make_scorer(function, response_method=RESPONSES[self.entry.needs], **keywords)
 
     def as_metric(self, classes: tuple[Any, ...]) -> Metric:
-        """Tries the scorer on a made-up fold, which raises if it cannot work with such classes."""
-        y = np.arange(4 * len(classes)) % len(classes)
-        shares = (np.eye(len(classes))[y] + 1) / (len(classes) + 1)
-        shares = shares[:, 1] if len(classes) == 2 else shares
-        fold = Predictions(y, np.append(y[:-1], 0), shares, shares, classes)
+        """Tries the scorer on made-up folds, which raises if it cannot work with such classes.
+
+        A scorer given as an object sees the user's own labels, as in cross_validate, unless it
+        fails on them or cannot tell right from wrong: then it was written for 0 and 1.
+        """
+        folds, scorer = _made_up_folds(classes), replace(self, own_labels=True)
         with warnings.catch_warnings(action="ignore"):
-            self(fold)
-            needs_scores = math.isnan(self(replace(fold, score=None, probability=None)))
-        return Metric(self.entry.label, self, needs_scores, self.entry.higher_is_better, None)
+            if not (isinstance(self.entry.scorer, dict) and scorer._tells_apart(folds)):
+                scorer = self
+            scorer(folds[0])
+            needs_scores = math.isnan(scorer(replace(folds[0], score=None, probability=None)))
+        return Metric(self.entry.label, scorer, needs_scores, self.entry.higher_is_better, None)
+
+    def _tells_apart(self, folds: list[Predictions]) -> bool:
+        try:
+            return len({repr(self(fold)) for fold in folds}) > 1
+        except Exception:
+            return False
+
+
+def _made_up_folds(classes: tuple[Any, ...]) -> list[Predictions]:
+    """One nearly right, one all wrong, and one that always names the first class."""
+    y = np.arange(4 * len(classes)) % len(classes)
+    folds = []
+    for predicted in (np.append(y[:-1], 0), np.roll(y, 1), 0 * y):
+        shares = (np.eye(len(classes))[predicted] + 1) / (len(classes) + 1)
+        shares = shares[:, 1] if len(classes) == 2 else shares
+        folds.append(Predictions(y, predicted, shares, shares, classes))
+    return folds

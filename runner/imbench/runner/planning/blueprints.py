@@ -82,8 +82,7 @@ class Drafter:
     def procedure(self, entry: DatasetEntry, dataset: Dataset) -> Procedure:
         config = self.experiment.config
         protocol = config.protocol
-        # Only arrays come with labels that the user's own scorer was written for.
-        classes = dataset.classes if entry.in_memory else tuple(range(len(dataset.classes)))
+        classes = dataset.classes
         metric = self.metric(protocol.metric, classes)
         scaler = self.blueprint("protocol", protocol.scaler) if protocol.scaler else None
         tuning = self.splitter(protocol.tuning, len(dataset.y)) if protocol.tuning else None

@@ -56,18 +56,17 @@ class Loader:
         entry = config.datasets[name]
         if (held := experiment.data.get(entry.base or name)) is not None:
             return held
-        if entry.in_memory:
-            raise UsageError(f"datasets.{name}: in_memory is for data that Python passes in.")
+        source = experiment.sources.get(entry.base or name)
         folder = experiment.user.data_folder(entry.base or name)
         targets = [
             target for target in targets_in(entry.loader) if not target.startswith("imbench.")
         ]
         with scope.running(self._finder.find(targets, experiment.user.code_folders("datasets"))):
             drawn = seed if imbench.datasets.depends_on_seed(entry) else None
-            key = _content_of(entry), folder, drawn, config.protocol.group_duplicates
+            key = _content_of(entry), id(source), folder, drawn, config.protocol.group_duplicates
             if key not in self._loaded:
                 try:
-                    dataset = imbench.datasets.build(entry, folder=folder, seed=seed)
+                    dataset = imbench.datasets.build(entry, folder=folder, seed=seed, source=source)
                 except imbench.datasets.DataError as error:
                     raise type(error)(f"datasets.{name}: {error}") from error
                 if config.protocol.group_duplicates:
