@@ -217,7 +217,7 @@ def test_a_swept_part_is_drawn_once_even_if_no_output_names_it(tmp_path):
         ("outputs", {"kind": "score"}, "did you mean 'scores'"),
         ("outputs", {"kind": "scores", "metrc": "f1"}, "did you mean 'metric'"),
         ("outputs", {"kind": "gain", "metrics": ["gmeen"]}, "did you mean 'gmean'"),
-        ("outputs", {"kind": "gain", "metrics": "f1"}, "metrics: must be a valid list"),
+        ("outputs", {"kind": "gain", "metrics": "f1"}, "metrics: must be a list"),
         ("outputs", {"kind": "sweep"}, "x: this key is required"),
         ("outputs", {"kind": "scores", "part": "figur"}, "did you mean 'figure'"),
         ("outputs", {"kind": "resampling", "exhibit": "toy"}, "unknown exhibit"),

@@ -1,7 +1,6 @@
 """An adapter that makes a sampler of the smote-variants package safe to use as a baseline."""
 
 import difflib
-import importlib
 import importlib.util
 import inspect
 import logging
@@ -166,7 +165,7 @@ def _samplers() -> dict[str, Any]:
     try:
         # Importing the package seeds NumPy's global generator.
         with _isolated(seed=0):
-            package = importlib.import_module("smote_variants")
+            import smote_variants as package
     except ImportError as error:
         raise ImportError(
             f"SmoteVariant needs the smote-variants package ({error}). "
