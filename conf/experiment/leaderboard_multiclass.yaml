@@ -27,3 +27,8 @@ methods:
   dpec: *up_to_15000
   polynom_fit_smote: *up_to_15000
   smote_ipf: {max_rows: 2500}
+classifiers:
+  hist_gradient_boosting: {max_rows: 2500}
+  logistic: {max_rows: 30000}
+  easy_ensemble: {max_rows: 30000}
+  rusboost: {max_rows: 30000}
