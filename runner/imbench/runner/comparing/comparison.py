@@ -31,7 +31,11 @@ from imbench.runner.run import Collected, run_experiment
 from imbench.runner.terminal import make_console, printable
 
 # Scorers that the blend can aim at, under the name of a built-in metric.
-BLEND_AIMS = {"matthews_corrcoef": "mcc", "f1_macro": "f1", "jaccard": "f1", "f1_micro": "accuracy"}
+BLEND_AIMS = {
+    "matthews_corrcoef": "mcc",
+    **dict.fromkeys(("f1_macro", "jaccard", "jaccard_macro", "precision_macro"), "f1"),
+    **dict.fromkeys(("f1_micro", "f1_weighted", "jaccard_micro", "jaccard_weighted"), "accuracy"),
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -265,10 +269,11 @@ def _check(config: Config, data: Dataset, point: OperatingPoint) -> None:
 
 def _aimed(config: Config) -> dict[str, Any]:
     """The classifiers, with the blend's decision rule aimed at the run's metric."""
-    aim = BLEND_AIMS.get(config.protocol.metric, config.protocol.metric)
+    metric = config.protocol.metric
+    aim = metric if metric in RULES else BLEND_AIMS.get(metric, "gmean")
     return {
         name: entry.but(estimator={"metric": aim} | (entry.estimator or {}))
-        if is_blend(entry) and aim in RULES
+        if is_blend(entry)
         else entry
         for name, entry in config.classifiers.items()
     }

@@ -20,7 +20,8 @@ _SAFE_NAMES = {
     "imbench.datasets.prepare.encoder": "to_floats to_objects columns_with_few_categories "
     "columns_with_many_categories",
     "imbench.methods": "controls.ClassWeighted controls.TunedThreshold decisions.DecisionRule "
-    "boosted.hist.GradientBoosting",
+    "boosted.hist.GradientBoosting c45.classifier.C45Classifier c45.tree.Tree "
+    "ensembles.rusboost.RUSBoost ensembles.self_paced.SelfPacedEnsemble",
     "imbench.methods.blend": "classifier.BlendClassifier boosting.Boosting forest.Forest "
     "trees.Trees logistic.Linear logistic.Additive logistic.Kernel",
     "imblearn": "pipeline.Pipeline ensemble._forest.BalancedRandomForestClassifier "
