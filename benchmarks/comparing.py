@@ -1,13 +1,16 @@
 """`imbench compare` with no options, on files with mixed columns."""
 
 import json
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from grid import imbench
 from measure import Comparison, timed
+
+IMBENCH = [sys.executable, str(Path(__file__).parents[1] / "run.py")]
 
 
 def fraud_table(n_rows: int, n_features: int, positives: float) -> pd.DataFrame:
@@ -25,7 +28,7 @@ def _compare(n_rows: int, n_features: int, positives: float, **limits: float) ->
     with tempfile.TemporaryDirectory() as folder:
         fraud_table(n_rows, n_features, positives).to_csv(f"{folder}/table.csv", index=False)
         command = ["compare", f"{folder}/table.csv", f"--out={folder}/out", f"cache={folder}/cache"]
-        seconds, _ = timed(lambda: imbench(*command, "n_jobs=2"))
+        seconds, _ = timed(lambda: subprocess.check_output([*IMBENCH, *command, "n_jobs=2"]))
         pick = json.loads(Path(folder, "out/manifest.json").read_text())["recommendation"]
     return Comparison(
         f"`imbench compare`, {n_rows:,} x {n_features}, {100 * positives:g}% positives",
