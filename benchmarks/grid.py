@@ -4,6 +4,7 @@ None of these data sets was used to profile the tuning. The first case compiles 
 before its clock starts; after an installation or an edit, run it before any of the others.
 """
 
+import os
 import tempfile
 
 import numpy as np
@@ -19,6 +20,8 @@ SIZES = "[25,50,100,200]"
 
 def beside_grid_search(work, speed_up, *overrides, metric="gmean"):
     """``speed_up`` is the target for the plain time over ours."""
+    if hasattr(os, "sched_setaffinity"):  # else our planning would overlap with the worker's start
+        os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     with tempfile.TemporaryDirectory() as folder:
         run = [TABLES, f"protocol.metric={metric}", "n_jobs=1", f"cache={folder}/cache"]
         seconds, _ = timed(lambda: imbench(*overrides, *run, f"out={folder}/out"))
@@ -39,7 +42,7 @@ def beside_grid_search(work, speed_up, *overrides, metric="gmean"):
         "plain scikit-learn",
         peer_seconds,
         at_most=1 / speed_up,
-        check=f"{peer_seconds / seconds:.1f} times as fast; {same.sum()} of {len(same)} scores equal",
+        check=f"{peer_seconds / seconds:.1f} times as fast; {same.sum()} of {len(same)} equal",
         agrees=same.all(),
     )
 
@@ -48,7 +51,7 @@ def papers_grid():
     grid = [METHODS, "classifiers=[c45,knn,svm]", "seeds=[7]"]
     with tempfile.TemporaryDirectory() as folder:
         imbench(*grid, TABLES, "datasets=[wine]", "cache=null", f"out={folder}/out")
-    return beside_grid_search("the paper's grid", 10, *grid, "datasets=[ionosphere,vehicle]")
+    return beside_grid_search("the paper's grid", 10, *grid, "datasets=[ionosphere,australian]")
 
 
 def ranking_metrics():
@@ -65,7 +68,7 @@ def class_weights():
 
 
 def tuned_threshold():
-    grid = [SMALL, "methods=[tuned_threshold]", "classifiers=[svm]", "seeds=[7]"]
+    grid = [SMALL, "methods=[tuned_threshold]", "classifiers=[svm]", "seeds=[7,8]"]
     return beside_grid_search("SVM with a tuned threshold", 5, *grid)
 
 
@@ -85,7 +88,7 @@ def forest():
 
 def samplers_grid():
     grid = "+methods.smote.grid={k_neighbors:[3,5,7,9],sampling_strategy:[0.6,0.8,1.0]}"
-    run = [MEDIUM, "methods=[smote]", grid, "classifiers=[knn]", "seeds=[7]"]
+    run = [MEDIUM, "methods=[smote]", grid, "classifiers=[knn]", "seeds=[7,8,9]"]
     untuned = "classifiers.knn.grid.n_neighbors=[5]"
     return beside_grid_search("SMOTE's neighbours and ratio, with KNN", 10, *run, untuned)
 

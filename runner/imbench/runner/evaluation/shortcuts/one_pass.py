@@ -26,7 +26,8 @@ def ask_once(model: Any, X: np.ndarray) -> Answer:
     if kind in FORESTS or (kind == "sklearn.KNeighborsClassifier" and model.weights == "uniform"):
         return from_probabilities(model.classes_, model.predict_proba(X.copy()))
     is_binary_svc = kind == "sklearn.SVC" and len(model.classes_) == 2 and not model.break_ties
-    if kind in BOOSTING or (is_binary_svc and not hasattr(model, "predict_proba")):
+    is_boosting = kind in BOOSTING and isinstance(model.loss, str)
+    if is_boosting or (is_binary_svc and not hasattr(model, "predict_proba")):
         return from_decisions(model, model.decision_function(X.copy()))
     return ask(model, X, Need.EVERYTHING)
 

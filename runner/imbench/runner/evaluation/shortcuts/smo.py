@@ -287,10 +287,10 @@ def _update_and_pick_riser(
 
 
 @kernel(error_model="numpy")
-def _pick_faller(
+def _rank_fallers(
     state: np.ndarray, n_active: int, entries: np.ndarray, start: int, top: float, ranks: np.ndarray
-) -> tuple[int, np.float32]:
-    """The last of the partners that promise most, and the widest gap to any, rounded."""
+) -> tuple[np.int32, np.float32]:
+    """Rank the partners by what they promise, rounded. Returns the best rank and the widest gap."""
     residual, fall_bar, row = state[RESIDUAL], state[FALL_BAR], entries[start:]
     best = widest = np.int32(0)
     for k in range(n_active):
@@ -299,15 +299,30 @@ def _pick_faller(
         rank = np.float32(gap * gap / curvature).view(np.int32)
         ranks[k] = rank
         best, widest = max(best, rank), max(widest, np.float32(gap).view(np.int32))
+    return best, np.int32(widest).view(np.float32)
+
+
+@kernel(error_model="numpy")
+def _pick_faller(
+    state: np.ndarray,
+    n_active: int,
+    entries: np.ndarray,
+    start: int,
+    top: float,
+    ranks: np.ndarray,
+    best: int,
+) -> int:
+    """The last of the partners that promise most."""
     faller, most = NO_ROW, 0.0
     least = best - 32  # units in the last place: more than the five roundings above can add up to
     first, last = _span(ranks, n_active, least)
     for k in range(first, last):
         if ranks[k] >= least:
-            promise = (top - residual[k]) ** 2 / max(2.0 - 2.0 * row[k], LEAST_CURVATURE)
+            gap = top - state[RESIDUAL, k]
+            promise = gap * gap / max(2.0 - 2.0 * entries[start + k], LEAST_CURVATURE)
             if promise >= most:
                 faller, most = k, promise
-    return faller, np.int32(widest).view(np.float32)
+    return faller
 
 
 @kernel(error_model="numpy")
@@ -325,29 +340,21 @@ def _step(state: np.ndarray, i: int, j: int, similarity: float) -> tuple[float, 
 
 
 @kernel(error_model="numpy")
-def _move(
-    state: np.ndarray,
-    place: int,
-    new: float,
-    entries: np.ndarray,
-    start: int,
-    from_bounded: np.ndarray,
-) -> float:
-    """Set a coefficient and return its change.
-
-    `from_bounded` sums what the coefficients at their full cost add to every residual.
-    """
+def _move(state: np.ndarray, place: int, new: float) -> tuple[float, float]:
+    """Set a coefficient. Returns its change, and the change in what it holds at its full cost."""
     old, floor, ceiling = state[COEFFICIENT, place], state[FLOOR, place], state[CEILING, place]
     state[COEFFICIENT, place] = new
     state[RISE_BAR, place] = 0.0 if new < ceiling else np.inf
     state[FALL_BAR, place] = 0.0 if new > floor else np.inf
     cost = ceiling - floor
-    if (abs(new) >= cost) != (abs(old) >= cost):
-        change = floor + ceiling if abs(new) >= cost else -(floor + ceiling)
-        row = entries[start:]
-        for k in range(len(from_bounded)):
-            from_bounded[k] -= change * row[k]
-    return new - old
+    return new - old, (floor + ceiling) * (np.float64(abs(new) >= cost) - (abs(old) >= cost))
+
+
+@kernel(error_model="numpy")
+def _subtract_row(sums: np.ndarray, weight: float, entries: np.ndarray, start: int) -> None:
+    row = entries[start:]
+    for k in range(len(sums)):
+        sums[k] -= weight * row[k]
 
 
 @kernel(error_model="numpy")
@@ -361,7 +368,10 @@ def _optimise(
     ranks: np.ndarray,
     packed_at: np.ndarray,
 ) -> float:
-    """Step until no residual that may rise is `tol` above one that may fall. Returns the reach."""
+    """Step until no residual that may rise is `tol` above one that may fall. Returns the reach.
+
+    `from_bounded` sums what the coefficients at their full cost add to every residual.
+    """
     entries, start_of = gram.entries, gram.start_of
     packed_end = len(entries) - (len(gram.owner_of) - 1) * gram.stride
     reach = 0.0
@@ -383,9 +393,10 @@ def _optimise(
                 _pack(entries, start_of[index_i], order, n_active, free)
                 packed_at[i], free = free, free + n_active
             row_i = packed_at[i] if reordered else start_of[index_i]
-            j, gap = _pick_faller(state, n_active, entries, row_i, top, ranks)
+            best, gap = _rank_fallers(state, n_active, entries, row_i, top, ranks)
             if gap <= np.float32(tol) and top - _extremes(state, n_active)[1] < tol:
                 break
+            j = _pick_faller(state, n_active, entries, row_i, top, ranks, best)
             index_j = np.int64(order[j])
             if start_of[index_j] == NO_ROW:
                 _load(gram, index_j, index_i)
@@ -396,8 +407,12 @@ def _optimise(
             new_i, new_j = _step(state, i, j, entries[row_i + j])
             before = abs(state[COEFFICIENT, i]) + abs(state[COEFFICIENT, j])
             reach = max(reach, before, abs(new_i) + abs(new_j))
-            step_i = _move(state, i, new_i, entries, start_of[index_i], from_bounded)
-            step_j = _move(state, j, new_j, entries, start_of[index_j], from_bounded)
+            step_i, bounded_i = _move(state, i, new_i)
+            step_j, bounded_j = _move(state, j, new_j)
+            if bounded_i:
+                _subtract_row(from_bounded, bounded_i, entries, start_of[index_i])
+            if bounded_j:
+                _subtract_row(from_bounded, bounded_j, entries, start_of[index_j])
             i, top = _update_and_pick_riser(
                 state, n_active, entries, row_i, step_i, row_j, step_j, ranks
             )

@@ -4,8 +4,8 @@ import numpy as np
 
 from imbench.methods.compiling import kernel
 
-# Rows are measured, and skipped if none of them is near, in blocks of this many.
-BLOCK = 128
+# So many rows are skipped at once if none of them is near.
+BLOCK = 64
 
 
 @kernel(error_model="numpy", fastmath={"contract"})
@@ -20,28 +20,42 @@ def admit_nearer(
 
     ``squared`` holds the lists' squared distances and ``near`` their classes, by [point, rank].
     """
-    n_features, n_rows = columns.shape
     last = squared.shape[1] - 1
-    block = np.empty(BLOCK)
+    measured = np.empty(columns.shape[1])
     for p in range(len(points)):
-        for start in range(0, n_rows, BLOCK):
-            size = min(BLOCK, n_rows - start)
-            block[:] = 0.0
-            for feature in range(n_features):
-                value = points[p, feature]
-                for i in range(size):
-                    block[i] += (columns[feature, np.uint64(start + i)] - value) ** 2
-            worst, nearer = squared[p, last], 0
+        _measure(columns, points, p, measured)
+        worst = squared[p, last]
+        for start in range(0, len(measured), BLOCK):
+            size, nearer = min(BLOCK, len(measured) - start), 0
             for i in range(size):
-                nearer += block[i] < worst
-            for i in range(size if nearer else 0):
-                if block[i] < worst:
+                nearer += measured[np.uint64(start + i)] < worst
+            for i in range(start, start + size if nearer else start):
+                value = measured[np.uint64(i)]
+                if value < worst:
                     rank = last
-                    while rank and squared[p, rank - 1] > block[i]:
+                    while rank > 0 and squared[p, rank - 1] > value:
                         squared[p, rank], near[p, rank] = squared[p, rank - 1], near[p, rank - 1]
                         rank -= 1
-                    squared[p, rank], near[p, rank] = block[i], codes[start + i]
+                    squared[p, rank], near[p, rank] = value, codes[i]
                     worst = squared[p, last]
+
+
+@kernel(error_model="numpy", fastmath={"contract"})
+def _measure(columns: np.ndarray, points: np.ndarray, p: int, squared: np.ndarray) -> None:
+    """Four features to a sweep, since reading and writing the sums is the slow part."""
+    for i in range(len(squared)):
+        squared[i] = 0.0
+    for f in range(0, len(columns) - 3, 4):
+        a, b, c, d = points[p, f], points[p, f + 1], points[p, f + 2], points[p, f + 3]
+        for i in range(len(squared)):
+            da, db = columns[f, i] - a, columns[f + 1, i] - b
+            dc, dd = columns[f + 2, i] - c, columns[f + 3, i] - d
+            squared[i] += da * da + db * db + dc * dc + dd * dd
+    for f in range(len(columns) - len(columns) % 4, len(columns)):
+        a = points[p, f]
+        for i in range(len(squared)):
+            da = columns[f, i] - a
+            squared[i] += da * da
 
 
 @kernel(error_model="numpy")
