@@ -113,7 +113,7 @@ def check_adding_a_method(printed, names):
 
 def check_configuration(printed, names):
     assert "0 to compute" in printed[-2] and "Deleted 0 cells" in printed[-1]
-    assert list(scores_in("churn")["dataset"].unique()) == ["glass_multi", "churn"]
+    assert list(scores_in("churn")["dataset"].unique()) == ["churn", "glass_multi"]
     settings = yaml.safe_load((ROOT / "conf/config.yaml").read_text()).keys() - {"defaults"}
     page = (ROOT / "docs/configuration.md").read_text(encoding="utf-8")
     assert not [name for name in settings if f"`{name}`" not in page]
@@ -206,7 +206,9 @@ def test_the_contents_list_every_page():
 
 def documented(thing, section):
     """The names that a numpydoc section describes."""
-    found = re.search(rf"^{section}\n-+\n(.*?)(?=^\S.*\n-+$|\Z)", inspect.getdoc(thing), re.S | re.M)
+    found = re.search(
+        rf"^{section}\n-+\n(.*?)(?=^[\w ]+\n-+$|\Z)", inspect.getdoc(thing), re.S | re.M
+    )
     heads = re.findall(r"^\S[^:\n]*", found[1] if found else "", re.M)
     return {name.strip(" *") for head in heads for name in head.split(",")}
 
