@@ -34,7 +34,6 @@ from imbench.methods.boosted.hist import GradientBoosting
 from imbench.runner.evaluation.answers import Answer, Need
 from imbench.runner.evaluation.shortcuts import class_pair, forests, knn, smo, svm, wrappers
 from imbench.runner.evaluation.shortcuts.lookup import answer_together, resample_quickly
-from imbench.runner.evaluation.shortcuts.one_pass import ask_once
 from imbench.runner.evaluation.shortcuts.problem import Problem
 from imbench.runner.evaluation.shortcuts.rounding import overlapping
 
@@ -250,6 +249,16 @@ ENSEMBLES = {
 }
 
 
+@pytest.mark.parametrize("name", ["boosting", "histograms", "simple_forest"])
+def test_an_ensemble_that_cannot_decide_picks_the_class_that_it_would_itself(name):
+    size = "max_iter" if name == "histograms" else "n_estimators"
+    model = ENSEMBLES[name]().set_params(random_state=0, **{size: 2})
+    model.set_params(
+        **{"boosting": {"subsample": 1.0}, "simple_forest": {"bootstrap": False}}.get(name, {})
+    )
+    assert_same_as_plain([model], INPUTS["constant"](), [Need.EVERYTHING])
+
+
 @pytest.mark.parametrize("data", ["mixed", "four_classes"])
 @pytest.mark.parametrize("name", ENSEMBLES)
 def test_the_largest_ensemble_answers_for_the_smaller(name, data):
@@ -403,17 +412,3 @@ def test_smote_makes_the_same_rows_or_gives_way_where_it_would_object(kind, data
         else:
             assert found or len(expected[1]) == len(problem.y)
             assert found is None or all(map(np.array_equal, found, expected))
-
-
-@pytest.mark.parametrize("data", ["lattice", "constant", "wide_lattice", "four_classes"])
-def test_one_pass_gives_what_three_would(data):
-    problem = INPUTS[data]()
-    for model in [
-        ClassWeighted(SVC()),
-        KNeighborsClassifier(4),
-        ensemble.RandomForestClassifier(4),
-        ensemble.GradientBoostingClassifier(n_estimators=2),
-        GradientBoosting(max_iter=2),
-    ]:
-        model.fit(problem.X, problem.y)
-        assert_equal_answers(ask_once(model, problem.X_test), outputs_of(model, problem.X_test))

@@ -18,6 +18,7 @@ from imbench.results.metrics import METRICS, Metric
 from imbench.runner.estimators.blueprint import Blueprint
 from imbench.runner.evaluation import training, tuning
 from imbench.runner.evaluation.evaluator import Evaluator
+from imbench.runner.evaluation.fitting import Choice
 from imbench.runner.planning.cells import Classifier, Method, Procedure, SplitData, Task
 from imbench.runner.planning.splits import Splitter
 
@@ -137,10 +138,27 @@ def test_the_named_classes_make_the_final_fit_and_without_shortcuts_every_fit(
     evaluate(*arguments)  # the shortcuts check themselves against the libraries on first use
     fitted = record_calls(monkeypatch, SVC, "fit")
     resampled = record_calls(monkeypatch, SMOTE, "fit_resample")
+    asked = [record_calls(monkeypatch, SVC, name) for name in ("predict", "decision_function")]
     details = evaluate(*arguments).details
+    assert [sizes[-1] for sizes in asked] == [len(TEST)] * 2
     assert (len(fitted), len(resampled)) == (fits, resamplings)
     assert fitted[-1] == details["resampled_positives"] + details["resampled_negatives"]
     assert len(TRAIN) in resampled
+
+
+def test_our_classifiers_aim_at_the_runs_metric_unless_they_name_their_own():
+    def metric_of(target, metric, /, **spec):
+        classifier = Classifier("", Blueprint({"_target_": target, **spec}))
+        model = Choice(NONE, classifier, {}, {}).model(Procedure("", metric), SEED)
+        getattr(model, "check_params", list)()
+        return model.metric
+
+    blend = "imbench.methods.BlendClassifier"
+    assert [metric_of(blend, metric) for metric in METRICS.values()] == list(METRICS)
+    assert metric_of(blend, METRICS["f1"], metric="mcc") == "mcc"
+    assert metric_of(KNN.spec["_target_"], METRICS["f1"]) == "minkowski"
+    misses = Metric("Misses", lambda fold: fold.confusion[1, 0], higher_is_better=False)
+    assert metric_of(blend, misses)(np.array([1, 1, 0]), np.array([0, 0, 0])) == -2
 
 
 def test_an_unbounded_metric_sees_every_fold_but_equal_predictions_once():

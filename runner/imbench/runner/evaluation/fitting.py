@@ -8,16 +8,16 @@ import numpy as np
 
 from imbench.results.metrics import METRICS, Metric
 from imbench.results.predictions import Predictions
+from imbench.runner.estimators.blueprint import Blueprint
 from imbench.runner.estimators.specs import TARGET, parameters_of
 from imbench.runner.evaluation.answers import Need, as_predictions, ask
-from imbench.runner.evaluation.shortcuts.one_pass import ask_once
 from imbench.runner.evaluation.training import Fold, TrainingSet
 from imbench.runner.planning.cells import Classifier, Method, Procedure
 
 
 @dataclass(frozen=True)
 class MetricOfLabels:
-    """The run's metric as a function of true and predicted labels, for a wrapper to maximise."""
+    """The run's metric as a function of true and predicted labels, for a model to maximise."""
 
     metric: Metric
     classes: tuple[Any, ...]
@@ -56,16 +56,28 @@ class Choice:
         }
 
     def model(self, procedure: Procedure, seed: int) -> Any:
-        """A new classifier, inside the method if that wraps it."""
-        classifier = self.classifier.blueprint.build(seed, self.classifier_params)
+        """A new classifier, inside the method if that wraps it. Both aim at the run's metric."""
+        blueprint, params = self.classifier.blueprint, self.classifier_params
+        of_labels = MetricOfLabels(procedure.metric, procedure.classes)
+        # Another library's classifier may mean a distance by "metric", as KNN does.
+        is_ours = str(blueprint.spec.get(TARGET)).startswith("imbench.methods.")
+        if is_ours and _leaves_metric_open(blueprint, params):
+            names = (name for name, m in METRICS.items() if m.compute is procedure.metric.compute)
+            params = params | {"metric": next(names, of_labels)}
+        classifier = blueprint.build(seed, params)
         if (wrapper := self.method.wrapper) is None:
             return classifier
         params = self.method_params | {"estimator": classifier}
-        with wrapper.running():
-            kind = pkgutil.resolve_name(wrapper.spec[TARGET]) if TARGET in wrapper.spec else None
-        if kind and "metric" in parameters_of(kind) and "metric" not in wrapper.spec | params:
-            params["metric"] = MetricOfLabels(procedure.metric, procedure.classes)
+        if _leaves_metric_open(wrapper, params):
+            params["metric"] = of_labels
         return wrapper.build(seed, params)
+
+
+def _leaves_metric_open(blueprint: Blueprint, params: dict[str, Any]) -> bool:
+    if TARGET not in blueprint.spec or "metric" in blueprint.spec | params:
+        return False
+    with blueprint.running():
+        return "metric" in parameters_of(pkgutil.resolve_name(blueprint.spec[TARGET]))
 
 
 def fit(model: Any, train: TrainingSet) -> None:
@@ -77,8 +89,5 @@ def fit(model: Any, train: TrainingSet) -> None:
 
 def predict(model: Any, train: TrainingSet, fold: Fold, need: Need) -> Predictions:
     """What a fitted model says about the fold's held-out rows, checked."""
-    if need is Need.EVERYTHING and fold.procedure.shortcuts:
-        answer = ask_once(model, train.X_test)
-    else:
-        answer = ask(model, train.X_test, need)
+    answer = ask(model, train.X_test, need)
     return as_predictions(answer, fold.y_test, train.problem.classes, fold.procedure.classes)

@@ -65,7 +65,7 @@ class TrainingSet:
     @cached_property
     def problem(self) -> Problem:
         """The same rows, as shortcuts take them."""
-        original = self.original and self.original.problem
+        original = self.original.problem if self.original else None
         return Problem(self.X, self.y, self.X_test, self.groups, original=original)
 
     @cached_property
@@ -81,7 +81,7 @@ class TrainingSet:
         if not np.array_equal(np.bincount(before.y), np.bincount(self.y)):
             return False
         old, new = np.column_stack([before.X, before.y]), np.column_stack([self.X, self.y])
-        return np.array_equal(old, new) or np.array_equal(*map(_sorted_rows, (old, new)))
+        return np.array_equal(old, new) or np.array_equal(_sorted_rows(old), _sorted_rows(new))
 
 
 class Fold:

@@ -43,8 +43,8 @@ class Search:
         # Choices whose places are equal modulo this number train on the same rows.
         self._n_training_sets = len(method.candidates) if method.sampler else 1
         self._errors: list[Exception] = []
-        wrapping = method.wrapper and (method.wrapper.digest, self.procedure.digest)
-        self._models_key = classifier.blueprint.digest, wrapping, fold.seed
+        wrapping = method.wrapper and method.wrapper.digest
+        self._models_key = classifier.blueprint.digest, wrapping, self.procedure.digest, fold.seed
         self._known_scores: dict[tuple[Fold, bytes], float] = {}
 
     def best(self) -> Choice:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import expit
+from sklearn.utils.extmath import softmax
 
 from imbench.runner.evaluation.answers import Answer, Need, ask
 from imbench.runner.evaluation.shortcuts.forests import votes_of_trees
-from imbench.runner.evaluation.shortcuts.one_pass import from_decisions, from_probabilities
 from imbench.runner.evaluation.shortcuts.problem import (
     Answers,
     Problem,
@@ -62,7 +63,7 @@ def _running_mean(forest: Any, sizes: list[int], problem: Problem, need: Need) -
     for size, votes in enumerate(votes_of_trees(forest, problem), start=1):
         total += votes
         if size in sizes:
-            yield from_probabilities(problem.classes, total / size)
+            yield _from_probabilities(problem.classes, total / size)
 
 
 def _staged(model: Any, sizes: list[int], problem: Problem, need: Need) -> Iterator[Answer]:
@@ -70,10 +71,10 @@ def _staged(model: Any, sizes: list[int], problem: Problem, need: Need) -> Itera
     waiting = list(sizes)
     for size, decisions in enumerate(model.staged_decision_function(problem.X_test), start=1):
         if size == waiting[0]:
-            yield from_decisions(model, decisions.copy())
+            yield _from_decisions(model, decisions.copy())
             waiting.pop(0)
     # Early stopping ends all the larger ensembles at one place.
-    yield from (from_decisions(model, decisions.copy()) for _ in waiting)
+    yield from (_from_decisions(model, decisions.copy()) for _ in waiting)
 
 
 def _truncated(
@@ -95,18 +96,33 @@ def _xgboost(model: Any, sizes: list[int], problem: Problem, need: Need) -> Iter
     _fit(model, problem)
     for size in sizes:
         shares = model.predict_proba(problem.X_test, iteration_range=(0, size))
-        yield from_probabilities(problem.classes, shares)
+        yield _from_probabilities(problem.classes, shares)
 
 
 def _lightgbm(model: Any, sizes: list[int], problem: Problem, need: Need) -> Iterator[Answer]:
     _fit(model, problem)
     for size in sizes:
         shares = model.predict_proba(problem.X_test, num_iteration=size)
-        found = from_probabilities(problem.classes, shares)
+        found = _from_probabilities(problem.classes, shares)
         if need is not Need.LABELS and hasattr(model, "decision_function"):
             decisions = model.decision_function(problem.X_test, num_iteration=size)
             found = replace(found, decisions=decisions)
         yield found
+
+
+def _from_probabilities(classes: np.ndarray, probabilities: np.ndarray) -> Answer:
+    return Answer(classes[probabilities.argmax(axis=1)], probabilities.astype(np.float64))
+
+
+def _from_decisions(model: Any, decisions: np.ndarray) -> Answer:
+    """What scikit-learn's gradient boosting makes of its decision function."""
+    if len(model.classes_) > 2:
+        return Answer(model.classes_[decisions.argmax(axis=1)], softmax(decisions), decisions)
+    decisions = decisions.ravel()
+    is_second = decisions > 0 if "Hist" in kind_of(model) else decisions >= 0
+    second = expit(2 * decisions if model.loss == "exponential" else decisions)
+    probabilities = np.column_stack([1 - second, second])
+    return Answer(model.classes_[is_second.astype(np.intp)], probabilities, decisions)
 
 
 def _has_no_out_of_bag_score(model: Any) -> bool:

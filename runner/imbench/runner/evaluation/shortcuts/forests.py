@@ -21,7 +21,8 @@ def votes_of_trees(forest: Any, problem: Problem) -> Iterator[np.ndarray]:
         and forest.n_jobs in (None, 1)
         and isinstance(forest.bootstrap, bool)
     )
-    if is_simple and matches_library(type(forest)):
+    kind: type = type(forest)
+    if is_simple and matches_library(kind):
         return _grown_one_by_one(forest, problem)
     return _from_the_fitted_forest(forest, problem)
 

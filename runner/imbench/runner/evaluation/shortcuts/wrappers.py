@@ -42,7 +42,7 @@ def answer_weighted(models: Sequence[Any], problem: Problem, need: Need) -> Answ
         for model in alike:
             if model not in _weighted:
                 _weighted[model], _ = with_balanced_weights(model.estimator, problem.y)
-        inner = replace(problem, groups=None, **keywords)
+        inner = replace(problem, groups=None, sample_weight=keywords.get("sample_weight"))
         return answer_together([_weighted[model] for model in alike], inner, need)
 
     return by_group(
