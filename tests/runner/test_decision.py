@@ -208,6 +208,14 @@ def test_test_rows_and_a_baseline_are_scored_but_not_learnt_from(bench):
     assert "better than the baseline" in str(result) and "old" not in result.data.X
 
 
+def test_flags_that_together_restate_the_label_are_named_in_the_advice():
+    X, y = split(payments())
+    for cause, name in enumerate(("stolen", "forged", "disputed")):
+        X[name] = (y == "fraud") & (X.index % 3 == cause)
+    advice = compare(X, y, overrides=only("none"), verbose=False).recommendation
+    assert "given away by 'stolen', 'forged' and 'disputed'" in str(advice)
+
+
 def test_many_classes_reach_the_page_and_the_predictions(bench):
     table = payments(300)
     table["label"] = pd.cut(table["amount"], [-9, 0.5, 1.3, 9], labels=["a", "=b", "c"]).astype(str)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from imbench.datasets.prepare.leaks import giveaways, joint_flags
 from imbench.reports.analysis.decision import Decision
 from imbench.reports.analysis.statistics import MeanDifference
 from imbench.reports.wording import capital, listing
@@ -222,7 +223,15 @@ def _columns(found: Findings) -> Iterator[str]:
     names = [repr(name) for name, loss in importance.items() if loss >= floor][:5]
     if names and found.contest.selection.has_signal:
         yield f"It relies most on {listing(names)}."
-    if auc(found.held_out) >= SUSPICIOUS_AUC:
+    X, y = found.subject.dataset.X, found.subject.dataset.y
+    alone = giveaways(X, y)
+    if suspects := [*alone, *joint_flags(X.drop(columns=alone), y)]:
+        yield (
+            f"Caution: the label is nearly given away by {listing(map(repr, suspects), 6)}. If "
+            "that is not known at the time of prediction, these numbers are too good, and it must "
+            "be left out with --drop."
+        )
+    elif auc(found.held_out) >= SUSPICIOUS_AUC:
         yield (
             "It separates the classes almost perfectly, which is often the sign of a leak. Check "
             "that every column is known at the time of prediction, and --drop any that is not."

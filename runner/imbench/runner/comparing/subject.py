@@ -172,16 +172,18 @@ def _subject(
 
     dataset = make(choices)
     if found and np.bincount(dataset.y).min() < FEWEST_FOR_PERIODS:
-        choices["drop"] = [*as_list(choices.get("drop")), choices.pop("time")]
+        del choices["time"]
+        if found not in find_columns(choices.get("keep"), table.columns):
+            choices["drop"] = [*as_list(choices.get("drop")), found]
         dataset = make(choices)
-    notes = " ".join(_notes(table, dataset, found, codes))
-    dataset = replace(dataset, notes=(*dataset.notes, notes)) if notes else dataset
+    notes = list(_notes(table, dataset, found, codes))
+    dataset = replace(dataset, notes=(*dataset.notes, *notes))
     roles = _roles(table, dataset, choices)
     dropped = find_columns(choices.get("drop"), table.columns)
     naming = {*dataset.identifiers, *roles.values(), *filter(is_named_as_id, dropped)}
     subject = Subject(
         dataset,
-        choices | ({"note": notes} if notes else {}),
+        choices | ({"note": " ".join(notes)} if notes else {}),
         _label_choices(dataset, choices),
         roles,
         tuple(name for name in table.columns if name in naming),
