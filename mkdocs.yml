@@ -44,11 +44,11 @@ plugins:
             show_source: false
 
 nav:
-  - index.md
+  - Start: index.md
   - Tutorials:
       - tutorial-paper.md
       - tutorial-method.md
-      - tutorial-decide.md
+      - Decide on your data: tutorial-decide.md
   - Running experiments:
       - configuration.md
       - python.md

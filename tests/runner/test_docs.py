@@ -139,6 +139,8 @@ def check_metrics(printed, names):
 
 def check_protocol(printed, names):
     assert [len(scores_in(name)) for name in ("five_by_two", "shuffled", "given")] == [10, 3, 1]
+    protocol = yaml.safe_load(printed[-1])["protocol"]
+    assert (protocol["split"]["folds"], protocol["tuning"]["folds"]) == (10, 3)
     assert scores_in("given")[["test_positives", "test_negatives"]].sum(axis=None) == 100
 
 
@@ -224,7 +226,8 @@ def gaps_in_class(kind):
     if issubclass(kind, Exception):
         return
     described = documented(kind, "Parameters") | documented(kind, "Attributes")
-    yield from inspect.signature(kind).parameters.keys() - described
+    fields = getattr(kind, "model_fields", None) or inspect.signature(kind).parameters
+    yield from fields.keys() - described
     for name, method in inspect.getmembers(kind, inspect.isfunction):
         if name[0] != "_" and method.__module__.startswith("imbench."):
             gaps = gaps_in_function(method) if inspect.getdoc(method) else ["a docstring"]

@@ -35,7 +35,18 @@ class Model(BaseModel):
         return given
 
     def but(self, **changes: Any) -> Self:
-        """A copy with some fields changed."""
+        """Copy this model with some fields changed.
+
+        Parameters
+        ----------
+        **changes
+            The fields' new values, which are not validated.
+
+        Returns
+        -------
+        Model
+            The copy, of the same class.
+        """
         return self.model_copy(update=changes)
 
 

@@ -70,7 +70,13 @@ class Recommendation:
         return "\n\n".join([self.headline, *self.paragraphs])
 
     def record(self) -> dict[str, Any]:
-        """Return the form in which the manifest holds it."""
+        """Give the form in which the manifest holds it.
+
+        Returns
+        -------
+        dict
+            The attributes, as plain values.
+        """
         return vars(self) | {"decision": self.decision.model_dump()}
 
 
