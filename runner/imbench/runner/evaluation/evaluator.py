@@ -20,7 +20,13 @@ LONGEST_MESSAGE = 600
 
 
 class Evaluator:
-    """Keeps the latest fold, since tasks arrive in an order that reuses it across methods."""
+    """Keeps the latest fold, since tasks arrive in an order that reuses it across methods.
+
+    Parameters
+    ----------
+    data : SplitData
+        The data set, with the rows of every fold that a task may name.
+    """
 
     def __init__(self, data: SplitData) -> None:
         self.data = data
@@ -29,7 +35,13 @@ class Evaluator:
         self._resampler = Resampler(None, self._templates)
 
     def begin(self, task: Task) -> None:
-        """Do the work that all the task's cells share."""
+        """Do the work that all the task's cells share.
+
+        Parameters
+        ----------
+        task : Task
+            The task whose cells ``evaluate`` gets next.
+        """
         self._resampler = Resampler(task.method.sampler, self._templates)
         # An error here comes up again in each cell, which reports it.
         with contextlib.suppress(Exception):
@@ -37,7 +49,20 @@ class Evaluator:
                 self._resampler.training_set(self._fold(task), candidates[0])
 
     def evaluate(self, task: Task, classifier: Classifier) -> Result:
-        """Tune, fit and predict one cell. An error becomes the result's status."""
+        """Tune, fit and predict one cell.
+
+        Parameters
+        ----------
+        task : Task
+            The task that was last given to ``begin``.
+        classifier : Classifier
+            One of its classifiers.
+
+        Returns
+        -------
+        Result
+            An error is not raised, but becomes its status and message.
+        """
         wrapping = (
             task.method.wrapper.running() if task.method.wrapper else contextlib.nullcontext()
         )

@@ -56,7 +56,20 @@ class Choice:
         }
 
     def model(self, procedure: Procedure, seed: int) -> Any:
-        """A new classifier, inside the method if that wraps it. Both aim at the run's metric."""
+        """A new classifier, inside the method if that wraps it. Both aim at the run's metric.
+
+        Parameters
+        ----------
+        procedure : Procedure
+            Gives the metric and the classes.
+        seed : int
+            For every ``random_state`` that is left open.
+
+        Returns
+        -------
+        classifier
+            Unfitted.
+        """
         blueprint, params = self.classifier.blueprint, self.classifier_params
         of_labels = MetricOfLabels(procedure.metric, procedure.classes)
         # Another library's classifier may mean a distance by "metric", as KNN does.

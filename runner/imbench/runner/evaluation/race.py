@@ -11,10 +11,23 @@ WORTH_RACING = 0.3
 def race(
     score: Callable[[np.ndarray, int], np.ndarray], candidates: int, folds: int, perfect: float
 ) -> np.ndarray:
-    """Means whose first maximum is that of the full search. ``score(which, fold)`` gives scores.
+    """Means whose first maximum is that of the full search.
 
     A fold not yet scored counts as perfect, so a candidate's mean only ever falls. It drops out
-    once it cannot beat one that is complete, and keeps that upper bound. NaN marks a failure.
+    once it cannot beat one that is complete, and keeps that upper bound.
+
+    Parameters
+    ----------
+    score : callable
+        ``score(which, fold)`` gives the scores of some candidates on a fold. NaN marks a failure.
+    candidates, folds : int
+        How many there are of each.
+    perfect : float
+        The highest possible score.
+
+    Returns
+    -------
+    ndarray of shape (candidates,)
     """
     scores = np.full((candidates, folds), perfect)
     everyone = np.arange(candidates)

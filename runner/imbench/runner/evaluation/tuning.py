@@ -29,6 +29,15 @@ class Search:
 
     With ``Procedure.shortcuts`` off, the named classes fit every setting on every inner fold.
     ``messages`` collects the warnings.
+
+    Parameters
+    ----------
+    fold : Fold
+        The outer fold.
+    method : Method
+    classifier : Classifier
+    resampler : Resampler
+        Holds the method's training sets, which all the task's classifiers share.
     """
 
     def __init__(

@@ -21,7 +21,13 @@ _warmed: set[object] = set()
 
 
 def warm_up(task: Task) -> None:
-    """Import the task's classes, and load the kernels that they and their shortcuts run."""
+    """Import the task's classes, and load the kernels that they and their shortcuts run.
+
+    Parameters
+    ----------
+    task : Task
+        The task that is about to run.
+    """
     for blueprint in task.blueprints():
         _once(blueprint.digest, blueprint, partial(_warm_up, blueprint))
     for classifier in task.classifiers.values():
