@@ -9,7 +9,9 @@ import skops.io
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
+from imbench.results.predictions import Predictions
 from imbench.runner import compare
+from imbench.runner.comparing.assessment import beats_chance_over_time
 from imbench.runner.comparing.operating import OperatingPoint
 from imbench.runner.comparing.saving import load_model
 from imbench.runner.planning.forward import forward_folds
@@ -161,6 +163,16 @@ def test_drift_is_not_taken_for_skill():
     assert shuffled.recommendation.score > 0.9
 
 
+def test_blocks_of_time_tell_skill_from_slowly_changing_noise():
+    rng = np.random.default_rng(0)
+    found = []
+    for skill in [0] * 20 + [3]:
+        y = np.repeat(rng.random(40) < 0.3, 10).astype(int)
+        score = skill * y + np.repeat(rng.normal(size=40), 10)
+        found.append(beats_chance_over_time(Predictions(y, y, score, score), np.arange(400)))
+    assert sum(found[:-1]) <= 2 and found[-1]
+
+
 @pytest.mark.parametrize("groups", ["none", "passing", "recurring"])
 def test_forward_folds_test_later_rows_of_every_class_and_of_other_groups(groups):
     rng = np.random.default_rng(0)
@@ -236,6 +248,7 @@ def test_many_classes_reach_the_page_and_the_predictions(bench):
 def test_nothing_of_the_users_is_overwritten(bench):
     payments(200).to_csv("all.csv", index=False)
     command = ["compare", "all.csv", "--out", "out", *only("none")]
+    assert bench.cli(*command, "--top", "0.1") == 0
     assert bench.cli(*command) == 0
     before = (bench.folder / "all.csv").read_bytes()
     assert bench.cli("predict", "out", "all.csv", "--out", "./all.csv", "--overwrite") == 2

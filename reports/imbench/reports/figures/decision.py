@@ -35,7 +35,6 @@ def decision_items(run: Run) -> Iterator[Item]:
             decision.classes,
             name="confusion",
             title="What it makes of each class",
-            notes=["From held-out rows."],
         )
     yield from _importance_items(decision)
 

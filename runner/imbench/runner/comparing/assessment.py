@@ -18,6 +18,7 @@ from imbench.runner.comparing.subject import Subject
 
 CURVE_POINTS = 120
 BOOTSTRAP_SAMPLES = 200
+TIME_BLOCKS = 20
 # Bounds on the work of shuffling columns, over all folds.
 MOST_COLUMNS = 50
 MOST_ROWS = 1200
@@ -96,6 +97,21 @@ def bootstrap_interval(y: np.ndarray, measure: Callable[[np.ndarray], float]) ->
         for _ in range(BOOTSTRAP_SAMPLES)
     ]
     return list(np.percentile(values, [2.5, 97.5]).tolist())
+
+
+def beats_chance_over_time(held_out: Predictions, time: np.ndarray) -> bool:
+    """Whether the AUC's 95% interval lies above 0.5, from resampling blocks of consecutive rows."""
+    rng = np.random.default_rng(0)
+    blocks = np.array_split(np.argsort(time, kind="stable"), TIME_BLOCKS)
+    draws = rng.integers(TIME_BLOCKS, size=(BOOTSTRAP_SAMPLES, TIME_BLOCKS))
+    areas = [auc(of_rows(held_out, np.concatenate([blocks[i] for i in draw]))) for draw in draws]
+    # A sample that lacks a class shows nothing.
+    return bool(np.percentile(np.nan_to_num(areas, nan=0.5), 2.5) > 0.5)
+
+
+def of_rows(fold: Predictions, rows: np.ndarray) -> Predictions:
+    shares = fold.ranking[rows]
+    return Predictions(fold.y[rows], fold.predicted[rows], shares, shares, fold.classes)
 
 
 def _trial(

@@ -12,9 +12,11 @@ from rich.console import Console
 from imbench.datasets.dataset import Dataset
 from imbench.datasets.spelling import listing
 from imbench.methods.blend.expectation import RULES
+from imbench.results.claiming import what_is_lost
 from imbench.results.config import Config
-from imbench.results.folder import Results
-from imbench.results.ledger import EXTRAS
+from imbench.results.errors import ResultError
+from imbench.results.folder import Results, read_manifest
+from imbench.results.ledger import EXTRAS, Ledger
 from imbench.runner.comparing.conclusion import Conclusion, conclude
 from imbench.runner.comparing.model import DecisionModel
 from imbench.runner.comparing.operating import OperatingPoint
@@ -24,7 +26,7 @@ from imbench.runner.comparing.subject import Subject, subject_of_arrays
 from imbench.runner.config.experiment import Experiment, load_experiment
 from imbench.runner.config.overrides import command_line, setting_of
 from imbench.runner.config.settings import Settings
-from imbench.runner.config.user_folder import UserFolder
+from imbench.runner.config.user_folder import AXES, UserFolder
 from imbench.runner.errors import UsageError
 from imbench.runner.planning.forward import forward_folds
 from imbench.runner.run import Collected, run_experiment
@@ -236,8 +238,21 @@ def configure(question: Question, subject: Subject) -> tuple[Experiment, Setting
     if subject.file:
         flags = _flags(subject.flags | {"metric": question.metric} | question.point.given)
         command = command_line(question.overrides, user, ["compare", subject.entry["file"], *flags])
+    if settings.out and _only_the_metric_differs(settings.out, config):
+        settings = settings.but(overwrite=True)
     data = {"data": subject.dataset}
     return replace(experiment, config=config, command=command, data=data), settings
+
+
+def _only_the_metric_differs(out: Path, config: Config) -> bool:
+    """Trying another metric or operating point on the same file replaces unedited results."""
+    try:
+        earlier = read_manifest(out).config.protocol.metric
+    except ResultError:
+        return False
+    as_before, ledger = config.but(protocol=config.protocol.but(metric=earlier)), Ledger(out)
+    is_unedited = ledger.is_intact("results") and ledger.is_intact("report")
+    return is_unedited and not what_is_lost(out, as_before, frozenset(AXES))
 
 
 def _check(config: Config, data: Dataset, point: OperatingPoint) -> None:

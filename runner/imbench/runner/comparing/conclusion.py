@@ -14,7 +14,6 @@ from imbench.datasets.prepare.features import column_types
 from imbench.reports.analysis.statistics import corrected_resampled_t
 from imbench.results.ledger import MODEL, PIPELINE
 from imbench.results.metrics import METRICS, Metric
-from imbench.results.predictions import Predictions
 from imbench.runner.comparing import assessment
 from imbench.runner.comparing.model import DecisionModel
 from imbench.runner.comparing.operating import OperatingPoint
@@ -30,6 +29,9 @@ from imbench.runner.estimators.specs import TARGET, Spec, parameters_of, targets
 from imbench.runner.evaluation.fitting import Choice
 from imbench.runner.planning.plan import Plan
 from imbench.runner.run import Collected
+
+# Over fewer periods, a t-test would miss even a strong signal.
+FEWEST_PERIODS_TO_TEST = 5
 
 
 @dataclass(frozen=True)
@@ -49,33 +51,41 @@ def conclude(
     metric, seed = plan.procedures["data"].metric, plan.config.seeds[0]
     point = asked if asked.given else _implied_point(contest, metric)
     choice = _usual_choice(run, contest)
-    extras, notes = {}, list(run.manifest.notes)
+    folds = plan.samples["data", seed].folds
     with _own_code(plan, choice) as folders:
         recipe = replace(_recipe(plan, subject, choice, point), code_folders=folders)
-        pipeline, folds = recipe.model(), plan.samples["data", seed].folds
+        pipeline = recipe.model()
+        # Users' classes may draw from the global generator, or keep other shared state.
+        threads = 1 if folders else threads
         try:
-            # Users' classes may draw from the global generator, or keep other shared state.
-            model, trials = assessment.fit_and_try(
-                pipeline, subject, folds, 1 if folders else threads
-            )
+            model, trials = assessment.fit_and_try(pipeline, subject, folds, threads)
         except Exception as error:
             name = contest.name(contest.pick)
             raise UsageError(f"The pick, {name}, cannot be fitted: {describe(error)}") from error
         path = str(subject.file.resolve()) if subject.file else None
         code = recipe.script(path, data.target, subject.reading)
-        extras[PIPELINE] = code.encode(errors="backslashreplace")
-        try:
-            extras |= {MODEL: model_bytes(model)} if save else {}
-        except Exception as error:
-            notes.append(f"The model cannot be saved without pickle ({describe(error)}).")
+        extras, problems = _files(code, model) if save else ({}, [])
         expected = _expected(contest, metric, trials, is_test=subject.test is not None, point=point)
 
     decision, held_out = assessment.summarise(model, subject, trials), assessment.pooled(trials)
+    if data.time is not None and len(folds) < FEWEST_PERIODS_TO_TEST and not subject.test:
+        time = np.concatenate([data.time[rows] for _, rows in folds])
+        if assessment.beats_chance_over_time(held_out, time):
+            contest = replace(contest, selection=replace(contest.selection, has_signal=True))
     advice = recommend(Findings(contest, subject, run.scores, point, decision, held_out, expected))
-    advice = replace(advice, paragraphs=(*advice.paragraphs, *notes[len(run.manifest.notes) :]))
-    manifest = run.manifest.but(recommendation=advice.record(), notes=notes)
+    advice = replace(advice, paragraphs=(*advice.paragraphs, *problems))
+    manifest = run.manifest.but(recommendation=advice.record())
     pipeline.set_params(known=subject.known or None)
     return Conclusion(advice, pipeline, model, code, replace(run, manifest=manifest, extras=extras))
+
+
+def _files(code: str, model: DecisionModel) -> tuple[dict[str, bytes], list[str]]:
+    """The script and the saved model, and a note if the model cannot be saved."""
+    files = {PIPELINE: code.encode(errors="backslashreplace")}
+    try:
+        return files | {MODEL: model_bytes(model)}, []
+    except Exception as error:
+        return files, [f"The model cannot be saved without pickle ({describe(error)})."]
 
 
 def _implied_point(contest: Contest, metric: Metric) -> OperatingPoint | None:
@@ -154,7 +164,9 @@ def _expected(
     sign, selection = contest.config.direction(name), contest.selection
     if is_test:
         test = trials[0].predictions
-        ends = assessment.bootstrap_interval(test.y, lambda rows: metric.compute(_rows(test, rows)))
+        ends = assessment.bootstrap_interval(
+            test.y, lambda rows: metric.compute(assessment.of_rows(test, rows))
+        )
         return metric.compute(test), ends[0], ends[1]
     estimate = selection.expected
     if point:  # the options' scores were those of another cut, or of uncalibrated probabilities
@@ -174,8 +186,3 @@ def _range(metric: str, scores: np.ndarray) -> tuple[float, float]:
     if scores.max() <= 0:
         return -np.inf, 0
     return (0, 1) if scores.min() >= 0 and scores.max() <= 1 else (-np.inf, np.inf)
-
-
-def _rows(fold: Predictions, rows: np.ndarray) -> Predictions:
-    shares = fold.ranking[rows]
-    return Predictions(fold.y[rows], fold.predicted[rows], shares, shares, fold.classes)
