@@ -9,8 +9,8 @@ import tempfile
 
 import numpy as np
 import pandas as pd
-from commands import HERE, METHODS, TABLES, imbench, python
 from measure import Comparison, timed
+from whole_runs import HERE, METHODS, TABLES, imbench, python
 
 CELL = ["dataset", "method", "classifier", "seed", "fold"]
 SMALL = "datasets=[ionosphere,pc1,vehicle,red_wine_4]"
