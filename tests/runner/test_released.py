@@ -54,7 +54,7 @@ def test_a_folder_is_redrawn_with_the_same_numbers(old, folder, table):
 
 def test_only_a_papers_table_keeps_the_note_on_data_that_it_did_not_name(old):
     assert old.cli("report", "run/sweep") == 0, old.stderr
-    note = "not named in the paper: Haberman."
+    note = "not named in the paper: Ecoli."
     assert note in Path("run/sweep/tables/scores.md").read_text(encoding="utf-8")
     assert "paper_of" not in read_results("run").manifest.config.outputs["scores"]
 

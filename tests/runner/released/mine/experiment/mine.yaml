@@ -1,6 +1,6 @@
 # @package _global_
 defaults:
-  - override /datasets: [haberman, credit_pool, churn]
+  - override /datasets: [glass, credit_pool, churn]
   - override /methods: [none, smote, kmeans_smote]
   - override /classifiers: [cart]
 

@@ -1,6 +1,6 @@
 # @package _global_
 defaults:
-  - override /datasets: [wine, haberman]
+  - override /datasets: [wine, ecoli]
   - override /methods: [smote, snn_dpc_of]
   - override /classifiers: [knn]
 
