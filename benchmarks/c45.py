@@ -1,20 +1,13 @@
-"""C4.5 beside scikit-learn's entropy tree, and each tuning shortcut beside plain fits."""
-
-from typing import Any
+"""C4.5 beside scikit-learn's entropy tree."""
 
 import numpy as np
-from imblearn.over_sampling import SMOTE
 from measure import Comparison, timed
-from sklearn.base import BaseEstimator, clone
 from sklearn.datasets import make_classification
-from sklearn.model_selection import ParameterGrid, train_test_split
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import minmax_scale
-from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from imbench.methods import C45Classifier
-from imbench.runner.shortcuts.lookup import predict_grid
 
 
 def _split(n_train: int, n_test: int) -> list[np.ndarray]:
@@ -39,24 +32,6 @@ def _fit(n_rows: int, repeats: int) -> Comparison:
     )
 
 
-def _grid(name: str, estimator: BaseEstimator, **grid: list[Any]) -> Comparison:
-    X_train, X_test, y_train, _ = _split(1_000, 500)
-    X, y = SMOTE(random_state=0).fit_resample(X_train, y_train)
-    candidates = list(ParameterGrid(grid))
-    seconds, found = timed(lambda: predict_grid(estimator, candidates, X, y, X_test), 5)
-    peer_seconds, expected = timed(
-        lambda: [clone(estimator).set_params(**c).fit(X, y).predict(X_test) for c in candidates], 2
-    )
-    return Comparison(
-        f"{name} grid on one fold, {len(X):,} x 10",
-        seconds,
-        "one plain fit per candidate",
-        peer_seconds,
-        check="same predictions",
-        agrees=np.array_equal(found, expected),
-    )
-
-
 def c45_small() -> Comparison:
     return _fit(1_000, repeats=20)
 
@@ -65,18 +40,4 @@ def c45_large() -> Comparison:
     return _fit(100_000, repeats=2)
 
 
-def c45_grid() -> Comparison:
-    return _grid(
-        "C4.5", C45Classifier(), confidence=[0.05, 0.1, 0.25, 0.5], min_samples_leaf=[1, 2, 5]
-    )
-
-
-def knn_grid() -> Comparison:
-    return _grid("KNN", KNeighborsClassifier(), n_neighbors=[1, 3, 5, 7, 9, 11])
-
-
-def svm_grid() -> Comparison:
-    return _grid("SVM", SVC(), C=[0.1, 1, 10, 100], gamma=[0.1, 1, 10])
-
-
-CASES = [c45_small, c45_large, c45_grid, knn_grid, svm_grid]
+CASES = [c45_small, c45_large]

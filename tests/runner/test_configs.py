@@ -185,3 +185,18 @@ def test_a_review_gives_every_sampler_the_same_budget(bench):
         "own[k_neighbors=2]",
     ]
     assert "8 settings" in experiment.notes[0]
+
+
+def test_a_protocol_file_need_only_say_what_differs(bench):
+    bench.write("protocol/bare.yaml", "split: {folds: 3}")
+    overrides, user = [*GRID.split(), "protocol=bare"], UserFolder(bench.folder / "mine")
+    ours = load_experiment(overrides, user)[0].config.protocol
+    default = load_experiment(GRID.split(), user)[0].config.protocol
+    assert (ours.split.folds, ours.scaler, ours.tuning) == (3, default.scaler, default.tuning)
+
+
+@pytest.mark.parametrize("text", ["title: Mine", "defaults: [{override /datasets: [wine]}]"])
+def test_an_experiment_without_its_package_line_is_told_so(bench, text):
+    bench.write("experiment/own.yaml", text)
+    assert bench.cli("-cd", "mine", "+experiment=own") == 2
+    assert "# @package _global_" in bench.stderr

@@ -212,11 +212,9 @@ def _checked(scores: pd.DataFrame, config: Config) -> pd.DataFrame:
     missing = [name for name in score_columns(config) if name not in scores]
     if missing:
         raise ValueError(f"it has no column {missing[0]!r}")
-    known = dict(
-        zip(curves.KEYS, (config.datasets, config.methods, config.classifiers), strict=True)
-    )
+    known = {axis: list(getattr(config, f"{axis}s")) for axis in curves.KEYS}
     for column, names in {**known, "status": STATUSES}.items():
-        strangers = scores.loc[~scores[column].isin(list(names)), column]
+        strangers = scores.loc[~scores[column].isin(names), column]
         if len(strangers):
             raise ValueError(f"its {column} {strangers.iloc[0]!r} is not part of this run")
     if scores.duplicated(CELL).any():

@@ -21,6 +21,7 @@ from imbench.runner.errors import UsageError
 PLAIN_TEXT = ("out", "cache", "cluster")
 MAPPINGS = (*AXES, "outputs", "claims", "exhibits", "parts")
 SINGULAR = {"datasets": "data set", "methods": "method", "classifiers": "classifier"}
+NO_PACKAGE_LINE = "The first line of an experiment's file must be: # @package _global_"
 
 # For each axis, entries under their names. A string stands for the config of that name.
 Given = Mapping[str, Mapping[str, str | dict[str, Any]]]
@@ -44,6 +45,8 @@ def compose_config(
 
     config = _compose([*rest, *lists], user)
     config |= plain | {"metrics": _metrics(config["metrics"], plain.get("metrics", []))}
+    if "experiment" in config:
+        raise UsageError(NO_PACKAGE_LINE)
     for setting in config.keys() - known:
         raise UsageError(unknown("setting", setting, sorted(known)))
     config["parts"] = config["parts"] or {}
@@ -159,6 +162,8 @@ def _compose(overrides: list[str], user: UserFolder) -> dict[str, Any]:
         group, _, name = (error.missing_cfg_file or "").partition("/")
         raise UsageError(unknown(SINGULAR.get(group, group), name, user.options(group))) from error
     except (HydraException, OmegaConfBaseException, ValueError) as error:
+        if "@experiment" in str(error):
+            raise UsageError(NO_PACKAGE_LINE) from error
         reason = (str(error) or str(error.__cause__)).strip().partition("\n")[0]
         raise UsageError(
             f"Cannot read the settings: {reason}\n"

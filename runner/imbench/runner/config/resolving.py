@@ -28,7 +28,9 @@ def resolve(composed: Mapping[str, Any], user: UserFolder) -> Config:
     raw = {key: composed[key] for key in Config.model_fields if key in composed}
     if not isinstance(raw["protocol"], dict):
         raise UsageError("protocol must name a protocol, as in protocol=holdout.")
-    raw["protocol"] = dict(raw["protocol"])
+    # A user's protocol file need only say where it differs from the default.
+    default = read_yaml(conf_dir() / "protocol" / "default.yaml") | {"name": "custom"}
+    raw["protocol"] = default | raw["protocol"]
     replacements = raw["protocol"].pop("replace", None) or {}
     raw["title"] = raw["title"] or str(raw["name"])
     for axis in AXES:

@@ -1,5 +1,6 @@
 """Refuse an estimator that could only fail. Checking imports it, so it is best done in a worker."""
 
+import importlib
 import inspect
 import pkgutil
 import warnings
@@ -75,17 +76,7 @@ def _check_names(spec: Spec) -> None:
     module_name, _, class_name = spec[TARGET].rpartition(".")
     if not module_name:
         raise UsageError(f"_target_ '{class_name}' lacks its module: write module.{class_name}.")
-    try:
-        module = pkgutil.resolve_name(module_name)
-    except AttributeError:
-        package, _, name = module_name.rpartition(".")
-        path = getattr(pkgutil.resolve_name(package), "__path__", [])
-        choices = [found.name for found in pkgutil.iter_modules(path)]
-        raise UsageError(unknown(f"module of {package}", name, choices)) from None
-    except ModuleNotFoundError as error:
-        if extra := EXTRAS.get(error.name or ""):
-            raise UsageError(f'{error}. In a clone, run: pip install ".[{extra}]"') from error
-        raise UsageError(f"{error}. Install it, or put its .py file beside the YAML.") from error
+    module = _import(module_name)
     if not hasattr(module, class_name):
         choices = [name for name in dir(module) if name[0].isupper()]
         raise UsageError(unknown("class", class_name, choices))
@@ -95,3 +86,21 @@ def _check_names(spec: Spec) -> None:
         for key in spec.keys() - {TARGET}:
             if str(key).partition("__")[0] not in parameters_of(factory):
                 raise UsageError(unknown("parameter", str(key), list(parameters_of(factory))))
+
+
+def _import(name: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        absent = error.name or ""
+        package, _, last = absent.rpartition(".")
+        if package and f"{name}.".startswith(f"{absent}."):
+            if hasattr(parent := importlib.import_module(package), last):
+                return pkgutil.resolve_name(name)  # a class, of which the target is a method
+            choices = [
+                found.name for found in pkgutil.iter_modules(getattr(parent, "__path__", []))
+            ]
+            raise UsageError(unknown(f"module of {package}", last, choices)) from None
+        if extra := EXTRAS.get(absent):
+            raise UsageError(f'{error}. In a clone, run: pip install ".[{extra}]"') from error
+        raise UsageError(f"{error}. Install it, or put its .py file beside the YAML.") from error

@@ -38,7 +38,7 @@ def forward_folds(
     for cut in cuts:
         if has_every_class((time >= bounds[-1]) & (time < cut)) and has_every_class(time >= cut):
             bounds.append(cut)
-    splits = []
+    splits: list[Rows] = []
     for start, end in zip(bounds[1:], [*bounds[2:], np.inf], strict=False):
         is_train, is_test = time < start, (time >= start) & (time < end)
         if groups is not None:
