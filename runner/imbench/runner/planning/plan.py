@@ -64,7 +64,9 @@ class Plan:
         return next(filter(None, map(self.extra_missing_for, cell.estimators)), None)
 
     def extra_missing_for(self, estimator: tuple[str, str]) -> str | None:
-        missing = self.blueprints[estimator].code.missing if estimator in self.blueprints else ()
+        # A user's code may do without a library that it names, and else the checks refuse it.
+        blueprint = self.blueprints.get(estimator)
+        missing = blueprint.code.missing if blueprint and not blueprint.code.is_foreign else ()
         return next((EXTRAS[name] for name in missing if name in EXTRAS), None)
 
     @cached_property
