@@ -23,9 +23,10 @@ PACKAGES = ["runner", "methods", "datasets", "reports", "reports.statistics"]
 
 # These experiments run on less than they ask for. Of any other, only the config is checked.
 ONE_SET = ["datasets=[haberman]", "seeds=[0]"]
+SMALL_TABLE2 = [*ONE_SET, "~outputs.curves", "~outputs.gain"]  # figures take most of the time
 CUT_DOWN = {
-    "table2": ONE_SET,
-    "my_check": ONE_SET,
+    "table2": SMALL_TABLE2,
+    "my_check": SMALL_TABLE2,
     "trees": [],
     "label_noise": [*ONE_SET, "classifiers=[logistic]"],
     "review": [*ONE_SET, "classifiers=[knn]", "methods=[class_weight,smote]"],
@@ -54,6 +55,8 @@ def cut_down(arguments):
         return [*arguments, "--show"]
     if arguments[0] == "compare" and "classifiers" not in settings:
         arguments = [*arguments, "classifiers=[logistic]"]
+    elif not experiment and "datasets" in settings:
+        arguments = [*arguments, "outputs.table={kind:scores}"]
     computes = arguments[0] in ("compare", "verify") or settings
     return [*arguments, *CUT_DOWN.get(experiment, ()), *(["n_jobs=1"] if computes else ())]
 
@@ -65,7 +68,8 @@ def run_command(bench, monkeypatch, line):
         bench.capsys.readouterr()
         monkeypatch.setattr(sys, "argv", arguments)
         runpy.run_path(arguments[0], run_name="__main__")
-        assert (printed := bench.capsys.readouterr().out.strip())
+        printed = bench.capsys.readouterr().out
+        assert printed.strip()
         return printed
     if program != "imbench":
         return None
