@@ -72,18 +72,18 @@ def tuned_threshold():
     return beside_grid_search("SVM with a tuned threshold", 5, *grid)
 
 
-def _ensemble(work, classifier, size):
+def _ensemble(work, classifier, size, seeds):
     grid = [f"classifiers=[{classifier}]", f"+classifiers.{classifier}.grid={{{size}:{SIZES}}}"]
-    data = ["datasets=[pc1,vehicle]", "methods=[none]", "seeds=[7]"]
+    data = ["datasets=[pc1,vehicle]", "methods=[none]", f"seeds={seeds}"]
     return beside_grid_search(f"{work} of 25, 50, 100 or 200 trees", 2, *grid, *data)
 
 
 def boosting():
-    return _ensemble("gradient boosting", "hist_gradient_boosting", "max_iter")
+    return _ensemble("gradient boosting", "hist_gradient_boosting", "max_iter", [7, 8])
 
 
 def forest():
-    return _ensemble("a random forest", "random_forest", "n_estimators")
+    return _ensemble("a random forest", "random_forest", "n_estimators", [7])
 
 
 def samplers_grid():
