@@ -284,7 +284,8 @@ def _split_off_labels(
 def _two_valued(table: pd.DataFrame) -> list[str]:
     """The columns with two values. Over a hundred of them are features, not possible targets."""
     names, values = number_columns(table.head(100))
-    varied = set(names[(np.diff(np.sort(values, axis=0), axis=0) > 0).sum(axis=0) > 1])
+    ordered = np.sort(values, axis=0)
+    varied = set(names[(ordered[1:] > ordered[:-1]).sum(axis=0) > 1])
     candidates = [name for name in table.columns if name not in varied]
     return (
         [name for name in candidates if table[name].nunique() == 2]

@@ -23,7 +23,7 @@ from imbench.runner.comparing.saving import model_bytes
 from imbench.runner.comparing.script import Recipe, metric_spec
 from imbench.runner.comparing.subject import Subject
 from imbench.runner.errors import UsageError, describe
-from imbench.runner.estimators.code import CodeFinder
+from imbench.runner.estimators.code import Code, CodeFinder
 from imbench.runner.estimators.scope import running
 from imbench.runner.estimators.specs import TARGET, Spec, parameters_of, targets_in
 from imbench.runner.evaluation.fitting import Choice
@@ -119,7 +119,7 @@ def _own_code(plan: Plan, choice: Choice) -> Iterator[list[Any]]:
     folders = [
         f for f in dict.fromkeys(f for g in groups for f in user.code_folders(g)) if f.is_dir()
     ]
-    code = CodeFinder().find(list(targets_in(specs)), tuple(folders))
+    code = CodeFinder().find(list(targets_in(specs)), tuple(folders)) if folders else Code()
     with running(code), warnings.catch_warnings(action="ignore"):  # the cells reported them
         yield folders if code.user_modules else []
 
