@@ -22,7 +22,17 @@ from imbench.runner.backends.launching import ONE_THREAD
 
 HERE = Path(__file__).parent
 THREADS = {name: one for name, one in ONE_THREAD.items() if name != "LOKY_MAX_CPU_COUNT"}
-COLUMNS = ("work", "ours", "beside", "theirs", "ours / theirs", "limit", "peak GB", "check", "within")
+COLUMNS = (
+    "work",
+    "ours",
+    "beside",
+    "theirs",
+    "ours / theirs",
+    "limit",
+    "peak GB",
+    "check",
+    "within",
+)
 
 
 def cases() -> list[str]:

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -120,3 +121,8 @@ def make_multiclass(manifest, scores, dataset, classes, matrix):
         recalls = counts.diagonal() / counts.sum(axis=1)
         values = json.dumps(counts.tolist()), recalls.prod() ** (1 / len(recalls)), recalls.mean()
         scores.loc[cell.Index, ["confusion", "gmean", "recall"]] = values
+
+
+def with_focus(run, name):
+    manifest = run.manifest.but(config=run.config.but(focus=name))
+    return replace(run, results=replace(run.results, manifest=manifest))

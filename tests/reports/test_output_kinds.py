@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from made_up import in_memory, make_run, set_status, write
+from made_up import in_memory, make_run, set_status, with_focus, write
 
 from imbench.reports import ResultError, check_outputs, read_results
 from imbench.reports.analysis.run import Run
@@ -191,7 +191,7 @@ def test_sweeps(tmp_path):
     line = plot.paint().axes[0].lines[1]
     np.testing.assert_allclose(line.get_xydata(), [[0, 0.85], [0.5, 0.65], [1, 0.45]])
     np.testing.assert_allclose(table.data["sd"], 0.1 / 2**0.5)
-    assert "count as one" in findings(run.with_focus(None))[0]
+    assert "count as one" in findings(with_focus(run, None))[0]
 
     def verdict(**claim):
         return check_claim(run, {"text": "", "x": "overlap", "metrics": ["recall"]} | claim)[1]

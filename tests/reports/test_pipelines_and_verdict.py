@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from made_up import in_memory, make_run, set_status
+from made_up import in_memory, make_run, set_status, with_focus
 
 from imbench.reports.analysis.verdict import verdict
 from imbench.reports.claims import HOLDS, UNCHECKED, check_claim
@@ -110,7 +110,7 @@ def test_the_focus_may_be_a_classifier():
     run = in_memory(*mixed_run())
     with pytest.raises(Unavailable, match="needs a focus"):
         verdict(run)
-    found = verdict(run.with_focus("boost"))
+    found = verdict(with_focus(run, "boost"))
     assert found.headline == "By G-mean, BOOST is in place 1 of 8 among all pipelines."
     assert "ties with no rival; loses to no rival" in found.paragraphs[0]
 

@@ -127,11 +127,6 @@ class Grid:
     def contexts(self) -> list[str]:
         return list(self.entries[self.context_axis])
 
-    def with_focus(self, name: str) -> Self:
-        """The same run, with another method or classifier as its focus."""
-        manifest = self.manifest.but(config=self.config.but(focus=name))
-        return replace(self, results=replace(self.results, manifest=manifest))
-
     @property
     def focus_axis(self) -> str:
         """A method and a classifier may share a name; the focus is then the method."""
