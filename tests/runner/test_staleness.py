@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from imbench.runner import store
-from imbench.runner.estimators.code import ALWAYS_USED, CodeFinder
+from imbench.runner.estimators.finder import ALWAYS_USED, CodeFinder
 
 ROOT = Path(__file__).parents[2]
 ONE_CELL = "datasets=[wine] methods=[own] classifiers=[cart] protocol=holdout"
@@ -116,7 +116,7 @@ def test_only_code_that_cells_run_is_in_their_keys(tmp_path):
     ]
     script = (
         f"import sys; sys.path[:0] = {list(map(str, roots))};"
-        "from imbench.runner.estimators.code import ALWAYS_USED, CodeFinder;"
+        "from imbench.runner.estimators.finder import ALWAYS_USED, CodeFinder;"
         "print(CodeFinder().find([*ALWAYS_USED, 'imbench.methods.CappedSMOTE']).digest)"
     )
 

@@ -13,7 +13,7 @@ from rich.console import Console
 
 from imbench.runner.backends.supervisor import Limits, Supervisor
 from imbench.runner.errors import UsageError, describe
-from imbench.runner.estimators.code import CodeFinder
+from imbench.runner.estimators.finder import CodeFinder
 from imbench.runner.planning.cells import Finished, Result, SplitData, Task
 from imbench.runner.planning.preflight import estimator_checks
 

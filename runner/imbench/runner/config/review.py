@@ -10,7 +10,7 @@ from imbench.results.config import Config, MethodEntry
 from imbench.runner.config.user_folder import UserFolder
 from imbench.runner.errors import UsageError
 from imbench.runner.estimators import scope
-from imbench.runner.estimators.code import CodeFinder
+from imbench.runner.estimators.finder import CodeFinder
 from imbench.runner.estimators.specs import TARGET, adapted, parameters_of
 
 

@@ -13,7 +13,7 @@ from imbench.runner.config.experiment import Experiment
 from imbench.runner.errors import UsageError, describe
 from imbench.runner.estimators import sources
 from imbench.runner.estimators.blueprint import Blueprint
-from imbench.runner.estimators.code import ALWAYS_USED, CodeFinder
+from imbench.runner.estimators.finder import ALWAYS_USED, CodeFinder
 from imbench.runner.estimators.specs import OBJECT, Spec, specs_in, targets_in
 from imbench.runner.planning.cells import Classifier, Damage, Method, Procedure
 from imbench.runner.planning.splits import Splitter

@@ -17,7 +17,7 @@ from imbench.runner.config.experiment import Experiment
 from imbench.runner.config.resolving import DAMAGE_KEYS
 from imbench.runner.errors import UsageError, describe
 from imbench.runner.estimators import scope
-from imbench.runner.estimators.code import CodeFinder
+from imbench.runner.estimators.finder import CodeFinder
 from imbench.runner.estimators.specs import OBJECT, targets_in
 from imbench.runner.planning.splits import Splitter
 

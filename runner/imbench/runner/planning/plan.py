@@ -16,7 +16,7 @@ from imbench.runner.config.resolving import variant_name, with_parameters
 from imbench.runner.estimators import sources
 from imbench.runner.estimators.blueprint import Blueprint, combinations
 from imbench.runner.estimators.checks import EXTRAS
-from imbench.runner.estimators.code import CodeFinder
+from imbench.runner.estimators.finder import CodeFinder
 from imbench.runner.estimators.scope import forget_scopes
 from imbench.runner.planning.blueprints import Drafter
 from imbench.runner.planning.cells import Cell, Procedure, Result, Task
