@@ -23,7 +23,8 @@ from imbench.runner.comparing.saving import model_bytes
 from imbench.runner.comparing.script import Recipe, metric_spec
 from imbench.runner.comparing.subject import Subject
 from imbench.runner.errors import UsageError, describe
-from imbench.runner.estimators.code import Code, CodeFinder
+from imbench.runner.estimators.code import Code
+from imbench.runner.estimators.finder import CodeFinder
 from imbench.runner.estimators.scope import running
 from imbench.runner.estimators.specs import TARGET, Spec, parameters_of, targets_in
 from imbench.runner.evaluation.fitting import Choice
