@@ -170,7 +170,9 @@ def test_the_loaders_read_only_what_the_packages_ship():
 
 
 def test_changing_a_loaded_set_leaves_the_next_load_alone():
-    load("pima").X.iloc[0, 0] = -1
+    changed = load("pima").X
+    changed.iloc[0, 0] = -1
+    assert changed.iloc[0, 0] == -1
     assert load("pima").X.iloc[0, 0] >= 0
 
 

@@ -160,3 +160,13 @@ def test_a_processor_that_this_machine_cannot_be_is_not_asked_for():
     assert processor.nearest({}) == processor.nearest(here.record) == here
     assert processor.nearest(here.record | {"architecture": "other", "blas": "Nehalem"}) == here
     assert processor.nearest(here.record | {"blas": "Future", "numba": "future"}).environment == {}
+
+
+def test_classes_merged_under_a_number_survive_the_manifest(bench):
+    labels = [10, 2, 3, 9] * 15
+    pd.DataFrame({"x": [i % 7 + i / 99 for i in range(60)], "y": labels}).to_csv(
+        "d.csv", index=False
+    )
+    bench.write("datasets/d.yaml", "d: {file: ../../d.csv, merge_classes: {9: [3, 9]}}")
+    assert bench.run("datasets=[d,automobile_multi] methods=[none] classifiers=[cart]") == 0
+    assert bench.cli("verify", "out", "-cd", "mine", "n_jobs=1") == 0, bench.stdout + bench.stderr

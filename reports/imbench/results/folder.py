@@ -2,9 +2,11 @@
 
 import gzip
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -129,7 +131,7 @@ def read_manifest(out: Path) -> Manifest:
     if not path.is_file():
         raise ResultError(f"{out} is not a result folder: it has no manifest.json.")
     try:
-        manifest = json.loads(path.read_bytes())
+        manifest = json.loads(path.read_bytes(), object_hook=_with_numbers_as_labels)
     except (OSError, ValueError) as error:
         raise ResultError(f"Cannot read {path}: {error}. Repeat the run.") from error
     version = manifest.get("format") if isinstance(manifest, dict) else None
@@ -149,6 +151,17 @@ def read_manifest(out: Path) -> Manifest:
     except (ResultError, KeyError, TypeError, AttributeError) as error:
         raise ResultError(f"{path} is damaged, or is not an imbench manifest: {error}.") from None
     return read
+
+
+def _with_numbers_as_labels(mapping: dict[str, Any]) -> dict[Any, Any]:
+    """JSON makes text of the new class in a merge such as ``{-1: [-2, -1]}``."""
+
+    def key_for(key: str, value: Any) -> Any:
+        merges_numbers = isinstance(value, list) and not any(isinstance(v, str) for v in value)
+        is_number = re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", key)
+        return json.loads(key) if merges_numbers and value and is_number else key
+
+    return {key_for(key, value): value for key, value in mapping.items()}
 
 
 def part_names(manifest: Manifest) -> list[str]:
