@@ -1,5 +1,6 @@
 """Bad methods beside good ones, in real processes."""
 
+import joblib
 import pandas as pd
 import pytest
 
@@ -95,3 +96,15 @@ def test_pairs_that_make_no_sense_are_skipped(bench):
     scores = bench.scores().groupby("classifier").first()
     assert scores["status"].to_dict() == {"knn": "skipped", "logistic": "ok", "svm": "skipped"}
     assert "100 rows" in scores.loc["svm", "message"]
+
+
+@pytest.mark.skipif(joblib.cpu_count() < 2, reason="needs two cores")
+def test_the_command_uses_every_core_by_default(bench):
+    meeting = (
+        "open(f'worker_{os.getpid()}', 'w').close()\n        "
+        "while sum(name.startswith('worker_') for name in os.listdir()) < 2: time.sleep(0.01)"
+    )
+    bench.add("methods", "meets", sampler(f"{meeting}\n        return X, y"))
+    run = bench.start("datasets=[wine] methods=[meets] classifiers=[cart] n_jobs=-1 timeout=20")
+    run.communicate()
+    assert run.returncode == 0

@@ -97,7 +97,8 @@ def fork_nursery_from_this_process() -> None:
     global _nursery
     if not CAN_FORK or "numpy" in sys.modules:
         return
-    os.environ.update(ONE_THREAD)
+    # This process must still count the cores, for n_jobs=-1.
+    os.environ.update({name: one for name, one in ONE_THREAD.items() if name.endswith("THREADS")})
     identity = _identity({})
     import_libraries()
     ours, theirs = multiprocessing.Pipe()
