@@ -114,7 +114,8 @@ def _paint(views: dict[str, pd.DataFrame], metrics: list[str], subject: str) -> 
             panel.set_yticks(range(len(view)), view.index)
             panel.tick_params(labelbottom=True)
             panel.set_ylim(len(view) - 0.4, -0.6)
-            panel.set_xlabel(canvas.wrap(f"Gain of {subject}", room / 2))
+            if index >= len(views) - columns:
+                panel.set_xlabel(canvas.wrap(f"Gain of {subject}", room / 2))
     canvas.add_legend(figure, handles)
     return figure
 
