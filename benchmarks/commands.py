@@ -31,7 +31,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_sco
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import MinMaxScaler
 
-table = pd.read_csv("rows.csv", float_precision="round_trip")
+table = pd.read_csv("rows.csv")
 gmean = make_scorer(geometric_mean_score)
 inner, outer = (StratifiedKFold(n, shuffle=True, random_state=0) for n in (3, 5))
 search = GridSearchCV(
