@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from measure import Comparison, timed
 
-from imbench.results.predictions import Predictions
+from imbench.methods.metrics import Predictions
 from imbench.runner.collection import prediction_table, reported_results, score_rows, score_table
 from imbench.runner.config.experiment import load_experiment
 from imbench.runner.config.user_folder import UserFolder

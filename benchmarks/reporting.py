@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from measure import Comparison, timed
 
+from imbench.methods.metrics import METRICS
 from imbench.reports import draw, read_results
 from imbench.results.folder import CELL, COUNTS, TIMINGS, write_results
 from imbench.results.manifest import Manifest
-from imbench.results.metrics import METRICS
 
 SEEDS = FOLDS = range(5)
 

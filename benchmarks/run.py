@@ -21,7 +21,6 @@ from measure import Comparison
 from imbench.runner.backends.launching import ONE_THREAD
 
 HERE = Path(__file__).parent
-THREADS = {name: one for name, one in ONE_THREAD.items() if name != "LOKY_MAX_CPU_COUNT"}
 COLUMNS = (
     "work",
     "ours",
@@ -47,7 +46,7 @@ def cases() -> list[str]:
 def run_case(name: str) -> tuple[list[Comparison], float]:
     """The case's comparisons, and the peak memory of its processes together."""
     command = [sys.executable, __file__, "--case", name]
-    process = psutil.Popen(command, stdout=subprocess.PIPE, env=os.environ | THREADS)
+    process = psutil.Popen(command, stdout=subprocess.PIPE, env=os.environ | ONE_THREAD)
     peak = 0
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):

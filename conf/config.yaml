@@ -26,6 +26,7 @@ shared_grid: {}
 sensitivity_beside: null
 stress: {}
 skip_missing: false
+multiclass_only: false
 
 # How to run.
 out: null

@@ -1,5 +1,4 @@
 # @package _global_
-# Both lists run from the simplest to the most involved: of equal options, the earlier is picked.
 defaults:
   - override /methods: [none, class_weight, tuned_threshold, random_under, smote]
   - override /classifiers: [logistic, hist_gradient_boosting, balanced_forest, blend]
@@ -14,7 +13,6 @@ methods:
 classifiers:
   # The blend holds boosted trees with a tuned threshold, in less time than that pair would take.
   hist_gradient_boosting: {not_with: [tuned_threshold]}
-  balanced_forest: {resamples: true}
 protocol:
   tuning: {folds: 3}
 outputs:

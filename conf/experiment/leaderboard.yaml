@@ -25,9 +25,6 @@ methods:
   prowsyn: {max_rows: 2500}
   kmeans_under: {max_rows: 15000}
   smote_ipf: {max_rows: 5000}
-classifiers:
-  balanced_forest: {resamples: true}
-  easy_ensemble: {resamples: true}
 parts:
   multiclass: [+experiment=leaderboard_multiclass]
 outputs:

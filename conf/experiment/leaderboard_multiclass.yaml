@@ -8,6 +8,7 @@ name: leaderboard_multiclass
 title: Methods for imbalanced classification, with more than two classes
 description: Nothing is tuned. Related data sets are averaged first, so that each family has one vote.
 parts: null
+multiclass_only: true
 methods:
   # With many classes, oversampling multiplies the rows and boosting grows a tree for each class.
   tuned_threshold: &up_to_15000 {max_rows: 15000}

@@ -21,9 +21,6 @@ shared_grid:
   k_neighbors: [5, 3, 7]
   n_neighbors: [5, 3, 7]
 sensitivity_beside: [none, class_weight, smote]
-classifiers:
-  balanced_forest: {resamples: true}
-  easy_ensemble: {resamples: true}
 outputs:
   verdict: {kind: verdict}
   gmean: {kind: scores}

@@ -16,7 +16,7 @@ from imbench.methods.blend.growing import LEAF, UNIT, Growth, grow_tree
 from imbench.methods.blend.member import thin
 from imbench.methods.blend.stacking import fit_stack
 from imbench.methods.blend.trees import Trees
-from imbench.results.metrics import METRICS
+from imbench.methods.metrics import METRICS
 
 
 def gmean(y, predicted):

@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from imbench.methods.metrics import METRICS
 from imbench.reports.analysis.run import Run
 from imbench.results.folder import CELL, COUNTS, TIMINGS, Results, write_results
 from imbench.results.manifest import Manifest
-from imbench.results.metrics import METRICS
 
 ESTIMATORS = {
     "smote": {"estimator": {"_target_": "imblearn.over_sampling.SMOTE"}},

@@ -12,10 +12,10 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 
 from imbench.reports import ResultError, read_results
 from imbench.results import curves
-from imbench.results.claiming import check_files, claimed
 from imbench.results.folder import write_results
 from imbench.results.ledger import LEDGER, Ledger, checksum
 from imbench.results.manifest import Manifest
+from imbench.results.overwriting import check_files, locked
 
 
 def contents(folder):
@@ -91,7 +91,7 @@ def test_compressed_scores_come_back_exactly_and_replace_the_plain_ones(tmp_path
 def test_a_file_is_no_result_folder(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(ResultError, match="not a folder"):
-        claimed(tmp_path / "file" / "out").__enter__()
+        locked(tmp_path / "file" / "out").__enter__()
 
 
 def test_only_own_unedited_stale_files_are_deleted(tmp_path):

@@ -9,7 +9,7 @@ import skops.io
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
-from imbench.results.predictions import Predictions
+from imbench.methods.metrics import Predictions
 from imbench.runner import compare
 from imbench.runner.comparing.assessment import beats_chance_over_time
 from imbench.runner.comparing.operating import OperatingPoint

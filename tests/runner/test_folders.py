@@ -7,14 +7,14 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from imbench.results.claiming import claimed
+from imbench.results.overwriting import locked
 from imbench.runner import benchmark
 
 GRID = "datasets=[wine,haberman] methods=[none,smote] classifiers=[cart]"
 
 
 def test_a_second_run_into_the_same_folder_is_refused(bench):
-    with claimed(Path("out")):
+    with locked(Path("out")):
         assert bench.run(GRID) == 2
     assert "Another imbench is writing" in bench.stderr
 

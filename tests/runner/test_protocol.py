@@ -18,8 +18,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from imbench.datasets import Dataset, load
-from imbench.results.metrics import METRICS
-from imbench.results.predictions import Predictions
+from imbench.methods.metrics import METRICS, Predictions
 from imbench.runner.estimators.blueprint import Blueprint
 from imbench.runner.evaluation.damage import damaged
 from imbench.runner.evaluation.evaluator import Evaluator

@@ -14,7 +14,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.svm import SVC
 
 from imbench.datasets.dataset import Dataset
-from imbench.results.metrics import METRICS, Metric
+from imbench.methods.metrics import METRICS, Metric
 from imbench.runner.estimators.blueprint import Blueprint
 from imbench.runner.evaluation import training, tuning
 from imbench.runner.evaluation.evaluator import Evaluator

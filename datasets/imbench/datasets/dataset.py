@@ -43,6 +43,8 @@ class Dataset:
         The column that gave the labels.
     identifiers : tuple of str
         The columns that were left out because they name rows instead of describing them.
+    ordered_by : str or None
+        The column that gave the time.
     """
 
     X: pd.DataFrame
@@ -56,6 +58,7 @@ class Dataset:
     grouped_by: str | None = None
     target: str | None = None
     identifiers: tuple[str, ...] = ()
+    ordered_by: str | None = None
 
     @cached_property
     def content_hash(self) -> str:

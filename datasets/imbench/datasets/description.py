@@ -1,6 +1,6 @@
 """A data set's config entry. Quick to import: no pandas here."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import (
     Field,
@@ -13,6 +13,14 @@ from pydantic import (
 from imbench.datasets.validation import Model, Spec, ValueLists
 
 Share = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Damage(NamedTuple):
+    """Shares of the training rows' labels to change, values to blank, and minority rows to drop."""
+
+    label_noise: float = 0.0
+    missing_values: float = 0.0
+    minority_removed: float = 0.0
 
 
 class Entry(Model):
@@ -54,7 +62,9 @@ class DatasetEntry(Entry):
         A second file with the test rows, which gives the data set one fixed fold.
     partitions : bool
         Whether ``file`` is the first training file of KEEL's partitions.
-    target, positive, group, time, drop, keep, categorical, drop_classes, merge_classes : optional
+    target, positive, drop_classes, merge_classes : optional
+        As for ``from_table``.
+    group, time, drop, keep, categorical, numeric : optional
         As for ``from_table``.
     one_vs_rest : bool
         Whether to expand the entry into one two-class data set for each class.
@@ -92,6 +102,7 @@ class DatasetEntry(Entry):
     drop: list[str] = []
     keep: list[str] = []
     categorical: list[str] = []
+    numeric: list[str] = []
     drop_classes: list[Any] = []
     merge_classes: dict[Any, list[Any]] = {}
     one_vs_rest: bool = False
@@ -108,7 +119,12 @@ class DatasetEntry(Entry):
     named_in_paper: bool | None = None
     note: str | None = None
 
-    @field_validator("drop", "keep", "categorical", "drop_classes", mode="before")
+    @property
+    def damage(self) -> Damage:
+        """What is done to each training fold."""
+        return Damage(*(getattr(self, kind) for kind in Damage._fields))
+
+    @field_validator("drop", "keep", "categorical", "numeric", "drop_classes", mode="before")
     @classmethod
     def _as_list(cls, given: Any) -> Any:
         return [given] if isinstance(given, str | int | float) else given

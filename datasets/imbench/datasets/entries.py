@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -63,25 +64,17 @@ def build(
     seed : int
         Given to a loader that leaves its `random_state` open.
     source : Dataset, DataFrame, (X, y) or (X, y, groups), optional
-        The data of an entry that is `in_memory`.
+        The data of an entry that is `in_memory`, or its table if that has been read already.
 
     Returns
     -------
     Dataset
     """
     entry = validate(DatasetEntry, entry, DataError)
-    choices = Choices(
-        target=entry.target,
-        positive=entry.positive,
-        group=entry.group,
-        time=entry.time,
-        drop=entry.drop,
-        keep=entry.keep,
-        categorical=entry.categorical,
-        drop_classes=entry.drop_classes,
-        merge_classes=entry.merge_classes,
-    )
-    if entry.file is not None:
+    choices = Choices(**{field.name: getattr(entry, field.name) for field in fields(Choices)})
+    if source is not None:
+        dataset = _from_loaded(source, choices)
+    elif entry.file is not None:
         dataset = _from_files(entry, Path(folder), choices)
     elif entry.openml is not None:
         # scikit-learn's data set module is slow to import, and seldom needed.
@@ -90,8 +83,6 @@ def build(
         dataset = read_openml(entry.openml, **choices.given())
     elif entry.loader is not None:
         dataset = _from_loaded(loaders.call(entry.loader, seed), choices)
-    elif source is not None:
-        dataset = _from_loaded(source, choices)
     else:
         raise DataError("these data were passed from Python, so they cannot be loaded again")
     if entry.hash is not None and dataset.content_hash != entry.hash:
@@ -166,24 +157,29 @@ def expand_one_vs_rest(name: str, entry: DatasetEntry, folder: Path) -> dict[str
     return members
 
 
-def _from_files(entry: DatasetEntry, folder: Path, choices: Choices) -> Dataset:
-    def read(path: Path, text: list[str]) -> pd.DataFrame:
-        return read_table(path, sheet=entry.sheet, text=text, encoding=entry.encoding)
+def read_training_file(entry: DatasetEntry, path: Path) -> pd.DataFrame:
+    read = partial(read_table, path, sheet=entry.sheet, encoding=entry.encoding)
+    try:
+        return read(text=entry.drop)
+    except DataError:
+        if not entry.categorical:
+            raise
+        # A column that is named as categorical may mix numbers with other codes.
+        return read(text=[*entry.drop, *entry.categorical])
 
+
+def _from_files(entry: DatasetEntry, folder: Path, choices: Choices) -> Dataset:
     path = folder / Path(str(entry.file)).expanduser()
     paths = (
         [file for pair in partition_files(path) for file in pair] if entry.partitions else [path]
     )
     if entry.test_file is not None:
         paths.append(folder / Path(entry.test_file).expanduser())
-    try:
-        first = read(paths[0], [*entry.drop])
-    except DataError:
-        if not entry.categorical:
-            raise
-        # A column that is named as categorical may mix numbers with other codes.
-        first = read(paths[0], [*entry.drop, *entry.categorical])
-    others = [read(file, text_columns(first)) for file in paths[1:]]
+    first = read_training_file(entry, paths[0])
+    others = [
+        read_table(file, sheet=entry.sheet, text=text_columns(first), encoding=entry.encoding)
+        for file in paths[1:]
+    ]
     if entry.partitions:
         return from_partitions([first, *others], choices)
     return from_table(first, test=others[0] if others else None, **choices.given())

@@ -9,6 +9,9 @@ from .baselines.somo import SOMO as SOMO
 from .baselines.symprod import SyMProD as SyMProD
 from .baselines.variants import SmoteVariant as SmoteVariant
 from .blend.classifier import BlendClassifier as BlendClassifier
+from .boosted.hist import GradientBoosting as GradientBoosting
+from .boosted.light import LightGBM as LightGBM
+from .boosted.xgb import XGBoost as XGBoost
 from .c45.classifier import C45Classifier as C45Classifier
 from .controls import ClassWeighted as ClassWeighted
 from .controls import TunedThreshold as TunedThreshold

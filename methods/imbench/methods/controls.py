@@ -20,7 +20,7 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from imbench.methods.decisions import DecisionRule, LabelMetric, tune_rule, usual_threshold
+from imbench.methods.decisions import Aim, DecisionRule, best_rule, check_aim, usual_threshold
 from imbench.methods.folds import Folds, fewest_groups, stratified_folds
 from imbench.methods.notices import AdjustedWarning, FallbackWarning, NotApplicableError
 from imbench.methods.two_classes import count_classes, refuse_multilabel
@@ -152,20 +152,7 @@ class ClassWeighted(_Wrapper):
 
 
 def with_balanced_weights(estimator: Any, y: ArrayLike) -> tuple[Any, dict[str, np.ndarray]]:
-    """An unfitted copy, and the keywords for its ``fit``, that give each class the same weight.
-
-    Parameters
-    ----------
-    estimator : classifier
-    y : ndarray of shape (n_samples,)
-        The labels.
-
-    Returns
-    -------
-    estimator : classifier
-    fit_params : dict
-        Empty, or the ``sample_weight``.
-    """
+    """An unfitted copy, and the keywords for its ``fit``, that give each class the same weight."""
     estimator = clone(estimator)
     if isinstance(estimator, Pipeline):
         # The last step weighs the rows that reach it: a sampler before it may have changed them.
@@ -193,12 +180,15 @@ class TunedThreshold(_Wrapper):
     ----------
     estimator : classifier with ``predict_proba`` or ``decision_function``
         The threshold applies to the first of these that it has.
-    metric : callable or None, default=None
-        ``metric(y, predicted)``, higher for better. None is the G-mean.
+    metric : str, callable or None, default=None
+        The name of a built-in metric, or ``metric(y, predicted)``, higher for better. None is the
+        G-mean.
     cv : int, default=3
         The number of stratified folds.
     random_state : int, RandomState or None, default=None
         Seeds the folds.
+    pos_label : label or None, default=None
+        The positive one of two classes, for a named metric. None is the rarer.
 
     Attributes
     ----------
@@ -217,23 +207,28 @@ class TunedThreshold(_Wrapper):
     [1]
     """
 
+    pos_label: Any = None  # a saved model may lack it
+
     def __init__(
         self,
         estimator: Any,
-        metric: LabelMetric | None = None,
+        metric: Aim | None = None,
         cv: int = 3,
         random_state: Any = None,
+        *,
+        pos_label: Any = None,
     ) -> None:
         self.estimator = estimator
         self.metric = metric
         self.cv = cv
         self.random_state = random_state
+        self.pos_label = pos_label
 
     def check_params(self) -> None:
         """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
         check_scalar(self.cv, "cv", Integral, min_val=2)
-        if self.metric is not None and not callable(self.metric):
-            raise ValueError(f"metric must be a function of (y, predicted), not {self.metric!r}.")
+        if self.metric is not None:
+            check_aim(self.metric)
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Tune the threshold, and fit the classifier on all rows.
@@ -264,7 +259,7 @@ class TunedThreshold(_Wrapper):
         self.rule_ = None
         if folds is not None:
             scores = cross_val_predict(self.estimator, X, labels, cv=folds, method=method)
-            self.rule_ = rule_from_folds(labels, scores, folds, method, self.metric)
+            self.rule_ = rule_from_folds(self, labels, scores, folds)
         self.estimator_ = clone(self.estimator).fit(X, labels)
         if self.rule_ is not None and not scores_differ(getattr(self.estimator_, method)(X)):
             self.rule_ = None
@@ -290,16 +285,7 @@ class TunedThreshold(_Wrapper):
 
 
 def response_method(estimator: Any) -> str:
-    """The name of the method whose scores ``TunedThreshold`` cuts.
-
-    Parameters
-    ----------
-    estimator : classifier
-
-    Returns
-    -------
-    {"predict_proba", "decision_function"}
-    """
+    """The name of the method whose scores ``TunedThreshold`` cuts."""
     for method in ("predict_proba", "decision_function"):
         if hasattr(estimator, method):
             return method
@@ -309,22 +295,7 @@ def response_method(estimator: Any) -> str:
 def validation_folds(
     y: np.ndarray, groups: ArrayLike | None, cv: int, random_state: Any
 ) -> Folds | None:
-    """The folds of ``TunedThreshold``, or None with a warning where a class is too small.
-
-    Parameters
-    ----------
-    y : ndarray of shape (n_samples,)
-        The labels.
-    groups : array-like of shape (n_samples,) or None
-        Rows with the same value belong together.
-    cv : int
-        The number of folds wanted.
-    random_state : int, RandomState or None
-
-    Returns
-    -------
-    list of (train, validation), or None
-    """
+    """The folds of ``TunedThreshold``, or None with a warning where a class is too small."""
     fewest = fewest_groups(y, groups)
     shortage = f"A class has only {fewest} {'rows' if groups is None else 'groups'}"
     if fewest < FEWEST_TO_TUNE:
@@ -340,17 +311,7 @@ def validation_folds(
 
 
 def scores_differ(*batches: np.ndarray) -> bool:
-    """Whether two rows of any one batch have different scores. If not, it warns of a fallback.
-
-    Parameters
-    ----------
-    *batches : ndarray of shape (n_samples,) or (n_samples, n_classes)
-        The scores that one fitted classifier gives, for each such classifier.
-
-    Returns
-    -------
-    bool
-    """
+    """Whether two rows in any one fit's batch have different scores. If not, it warns."""
     if any((scores != scores[0]).any() for scores in batches):
         return True
     _fall_back("The classifier gives every row the same score")
@@ -358,30 +319,15 @@ def scores_differ(*batches: np.ndarray) -> bool:
 
 
 def rule_from_folds(
-    y: np.ndarray, scores: np.ndarray, folds: Folds, method: str, metric: LabelMetric | None
+    model: TunedThreshold, y: np.ndarray, scores: np.ndarray, folds: Folds
 ) -> DecisionRule | None:
-    """The best rule on out-of-fold scores, or None with a warning if they rank no rows.
-
-    Parameters
-    ----------
-    y : ndarray of shape (n_samples,)
-        The labels.
-    scores : ndarray of shape (n_samples,) or (n_samples, n_classes)
-        Out-of-fold scores.
-    folds : list of (train, validation)
-    method : {"predict_proba", "decision_function"}
-        Where the scores came from.
-    metric : callable or None
-        As for ``TunedThreshold``.
-
-    Returns
-    -------
-    DecisionRule or None
-    """
+    """The model's rule for out-of-fold scores, or None with a warning if they rank no rows."""
     # Constant scores still differ between folds, as the folds' class frequencies do.
     if not scores_differ(*(scores[validation] for _, validation in folds)):
         return None
-    return tune_rule(y, scores, method == "predict_proba", metric)
+    on_probabilities = response_method(model.estimator) == "predict_proba"
+    metric = model.metric or "gmean"
+    return best_rule(metric, model.pos_label, y, scores, on_probabilities=on_probabilities)
 
 
 def _fall_back(reason: str) -> None:

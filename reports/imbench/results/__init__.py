@@ -1,1 +1,1 @@
-"""What a run produces: predictions, metrics, the manifest and the result folder."""
+"""What a run produces: its config, the manifest, the scores and the result folder."""

@@ -6,7 +6,7 @@ from pydantic import Field, StrictInt, field_validator, model_validator
 
 from imbench.datasets.description import DatasetEntry, Entry
 from imbench.datasets.validation import Model, Spec, ValueLists
-from imbench.results.metrics import METRICS
+from imbench.methods.metrics import METRICS
 
 Count = Annotated[StrictInt, Field(gt=0)]
 
@@ -58,14 +58,26 @@ class ClassifierEntry(EstimatorEntry):
         return self.resamples or self.standalone
 
 
-class MetricEntry(Model):
-    """A further metric: a scikit-learn ``scorer``, or a ``function`` of labels and predictions."""
+class MetricColumn(Model):
+    """What a report must know of a metric."""
 
     label: str = ""
+    higher_is_better: bool = True
+
+
+def built_in_columns() -> dict[str, MetricColumn]:
+    return {
+        name: MetricColumn(label=metric.label, higher_is_better=metric.higher_is_better)
+        for name, metric in METRICS.items()
+    }
+
+
+class MetricEntry(MetricColumn):
+    """A further metric: a scikit-learn ``scorer``, or a ``function`` of labels and predictions."""
+
     scorer: str | Spec | None = None
     function: Spec | None = None
     needs: Literal["labels", "scores", "probabilities"] = "labels"
-    higher_is_better: bool = True
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -111,6 +123,7 @@ class Config(Model):
     """A whole experiment, with its sweeps expanded and nothing left open.
 
     The options of ``outputs``, ``claims`` and ``exhibits`` depend on their kinds, which check them.
+    ``built_in_metrics`` are those that imbench had when it ran, so a folder knows its own columns.
     """
 
     name: str = "run"
@@ -120,6 +133,7 @@ class Config(Model):
     datasets: dict[str, DatasetEntry] = {}
     methods: dict[str, MethodEntry] = {}
     classifiers: dict[str, ClassifierEntry] = {}
+    built_in_metrics: dict[str, MetricColumn] = Field(default_factory=built_in_columns)
     metrics: dict[str, MetricEntry] = {}
     seeds: Annotated[list[Annotated[StrictInt, Field(ge=0, lt=2**32)]], Field(min_length=1)] = [0]
     protocol: Protocol = Protocol.model_construct()
@@ -142,11 +156,12 @@ class Config(Model):
     @property
     def metric_names(self) -> list[str]:
         """The metric columns of scores.csv."""
-        return list(dict.fromkeys([*METRICS, *self.metrics]))
+        return list(self.built_in_metrics | self.metrics)
 
     def metric_label(self, name: str) -> str:
-        return (self.metrics.get(name) or METRICS[name]).label or name
+        return (self.metrics.get(name) or self.built_in_metrics[name]).label or name
 
     def direction(self, metric: str) -> int:
         """The factor that makes higher better."""
-        return 1 if (self.metrics.get(metric) or METRICS[metric]).higher_is_better else -1
+        column = self.metrics.get(metric) or self.built_in_metrics[metric]
+        return 1 if column.higher_is_better else -1

@@ -3,7 +3,7 @@
 import gzip
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -29,7 +29,7 @@ from imbench.results.ledger import (
     is_result_file,
 )
 from imbench.results.manifest import FORMAT, Manifest
-from imbench.results.migration import from_format_1
+from imbench.results.migration import migrated
 
 
 @dataclass(frozen=True)
@@ -65,8 +65,19 @@ class Results:
     @property
     def failures(self) -> int:
         """The number of cells that failed or timed out, also in the parts."""
-        own = int(self.scores["status"].isin(FAILURES).sum())
-        return own + sum(part.failures for part in self.parts.values())
+        return sum(int(each.scores["status"].isin(FAILURES).sum()) for each in self.with_parts())
+
+    def with_parts(self) -> Iterator["Results"]:
+        """Go through these results and all below them.
+
+        Yields
+        ------
+        Results
+            These first, and then those of each part.
+        """
+        yield self
+        for part in self.parts.values():
+            yield from part.with_parts()
 
 
 def check_name(what: str, name: str) -> None:
@@ -141,11 +152,9 @@ def read_manifest(out: Path) -> Manifest:
             "Upgrade imbench."
         )
     try:
-        if version not in (1, FORMAT):
+        if version not in range(1, FORMAT + 1):
             raise ResultError("it has no format")
-        read = validate(
-            Manifest, from_format_1(manifest) if version == 1 else manifest, ResultError
-        )
+        read = validate(Manifest, migrated(manifest), ResultError)
         if read.config.protocol.metric not in read.config.metric_names:
             raise ResultError("its metric is unknown")
     except (ResultError, KeyError, TypeError, AttributeError) as error:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from imbench.datasets.validation import Model
 from imbench.results.config import Config
 
-FORMAT = 2
+FORMAT = 3
 
 
 class DataFacts(Model):

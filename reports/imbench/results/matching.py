@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from imbench.datasets.description import DatasetEntry
 from imbench.results.canonical import canonical
 from imbench.results.columns import COUNTS
 from imbench.results.config import Config, EstimatorEntry
@@ -32,17 +31,16 @@ def entry_key(config: Config, entry: EstimatorEntry) -> str:
     return canonical({key: value for key, value in entry.model_dump().items() if key in used})
 
 
-def damage_of(entry: DatasetEntry) -> tuple[float, float, float]:
-    return entry.label_noise, entry.missing_values, entry.minority_removed
-
-
 def differing_scores(
     first: Mapping[str, Any], second: Mapping[str, Any], metrics: Iterable[str]
 ) -> list[str]:
-    """The columns in which two rows of scores.csv disagree. Timings never count."""
+    """The columns in which two rows of scores.csv disagree.
+
+    Timings never count, and nor does a metric that the first row's run did not have.
+    """
     if first["status"] != second["status"]:
         return ["status"]
-    names = [*metrics, "params", *COUNTS, "confusion"]
+    names = [*(name for name in metrics if name in first), "params", *COUNTS, "confusion"]
     return [name for name in names if not _same(first.get(name), second.get(name))]
 
 

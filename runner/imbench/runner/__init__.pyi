@@ -5,5 +5,6 @@ from .comparing.comparison import compare as compare
 from .comparing.model import DecisionModel as DecisionModel
 from .comparing.operating import OperatingPoint as OperatingPoint
 from .comparing.recommendation import Recommendation as Recommendation
-from .comparing.saving import load_model as load_model
+from .comparing.saved_model import load_model as load_model
+from .comparing.script import metric_of_labels as metric_of_labels
 from .errors import UsageError as UsageError

@@ -167,11 +167,9 @@ def benchmark(
             list(seeds) if hasattr(seeds, "__iter__") else [seeds]
         )
     folders = [reuse] if isinstance(reuse, str | Path) else reuse or ()
-    settings_first = [f"cache={cache or 'null'}", *(f"reuse={folder}" for folder in folders)]
-    settings_first += [f"out={out}"] if out else []
-
+    chosen: dict[str, Any] = {"cache": cache, "out": out, "reuse": list(map(str, folders))}
     user = UserFolder(Path(config_dir) if config_dir else None)
-    experiment, settings = load_experiment([*settings_first, *overrides], user, given, patch)
+    experiment, settings = load_experiment(overrides, user, given, patch, chosen)
     experiment = replace(
         experiment,
         command="imbench.runner.benchmark(...)",

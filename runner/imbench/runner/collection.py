@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from imbench.methods.metrics import Metric, Predictions
 from imbench.results.columns import COUNTS, OPTIONAL, TIMINGS, score_columns
 from imbench.results.config import Config
-from imbench.results.metrics import Metric
-from imbench.results.predictions import Predictions
 from imbench.runner.errors import describe
 from imbench.runner.planning.cells import Cell, Result
 from imbench.runner.planning.plan import Plan, picked_variants

@@ -14,22 +14,33 @@ from imbench.runner.backends.supervisor import Limits
 from imbench.runner.config.settings import Settings
 from imbench.runner.estimators.scope import Freshness
 from imbench.runner.planning.cells import Finished, Result, SplitData, Task
-from imbench.runner.planning.plan import Plan
+from imbench.runner.planning.plan import Plan, split_data
 from imbench.runner.store import Store
 
 
-def execute(
+def execute_plans(
     plans: Sequence[Plan],
     wanted: Set[str],
     settings: Settings,
     processor: Processor,
     console: Console,
 ) -> dict[str, Result]:
-    data = _split_data(plans)
+    tasks = [task for plan in plans for task in plan.tasks]
+    return execute(tasks, split_data(plans), wanted, settings, processor, console)
+
+
+def execute(
+    planned: Sequence[Task],
+    data: Mapping[str, SplitData],
+    wanted: Set[str],
+    settings: Settings,
+    processor: Processor,
+    console: Console,
+) -> dict[str, Result]:
     with ExitStack() as stack:
         store = stack.enter_context(closing(Store(settings.cache))) if settings.cache else None
-        results = _still_true(store.read(wanted), plans) if store else {}
-        tasks = _schedule(plans, set(wanted - results.keys()), data)
+        results = _still_true(store.read(wanted), planned) if store else {}
+        tasks = _schedule(planned, set(wanted - results.keys()), data)
         limits = Limits(
             settings.timeout, settings.memory_gb, settings.workers, processor.environment
         )
@@ -49,43 +60,35 @@ def execute(
         with Progress(tasks, data, console) as progress:
             for batch in itertools.chain([first], batches):
                 if store:
-                    store.write(cell for cell in batch if cell[0] not in nameless)
+                    store.write((k, r) for k, r in batch if k not in nameless and not r.model)
                 results.update(batch)
                 progress.advance(batch)
     return results
 
 
-def _split_data(plans: Sequence[Plan]) -> dict[str, SplitData]:
-    data: dict[str, SplitData] = {}
-    for sample in (sample for plan in plans for sample in plan.samples.values()):
-        shared = data.setdefault(sample.dataset.content_hash, SplitData(sample.dataset, {}))
-        shared.folds.update(zip(sample.fold_keys, sample.folds, strict=True))
-    return data
-
-
-def _still_true(stored: dict[str, Result], plans: Sequence[Plan]) -> dict[str, Result]:
+def _still_true(stored: dict[str, Result], planned: Sequence[Task]) -> dict[str, Result]:
     """Leave out the cells that used a file or a library which has changed since."""
     if not any(result.used for result in stored.values()):
         return stored
-    tasks = (task for plan in plans for task in plan.tasks)
-    is_fresh = Freshness({each.code.place for task in tasks for each in task.blueprints()})
+    is_fresh = Freshness({each.code.place for task in planned for each in task.blueprints()})
     return {key: result for key, result in stored.items() if is_fresh(result.used)}
 
 
 def _schedule(
-    plans: Sequence[Plan], missing: set[str], data: Mapping[str, SplitData]
+    planned: Sequence[Task], missing: set[str], data: Mapping[str, SplitData]
 ) -> list[Task]:
     """Each missing cell once, large data first, and one fold's tasks side by side."""
     tasks: dict[tuple[str, int, int, str, str, str], Task] = {}
-    for plan in plans:
-        for task in plan.tasks_for(missing):
-            missing.difference_update(task.classifiers)
-            # Parts that differ only in the classifier still resample once.
-            method = task.method.blueprint
-            fold = task.data_key, task.seed, task.fold, task.rows_key, task.procedure.digest
-            shared = *fold, f"{task.method.name} {method and method.digest}"
-            earlier = tasks[shared].classifiers if shared in tasks else {}
-            tasks[shared] = replace(task, classifiers=earlier | task.classifiers)
+    for task in planned:
+        if not (wanted := {key: c for key, c in task.classifiers.items() if key in missing}):
+            continue
+        missing.difference_update(wanted)
+        # Parts that differ only in the classifier still resample once.
+        method = task.method.blueprint
+        fold = task.data_key, task.seed, task.fold, task.rows_key, task.procedure.digest
+        shared = *fold, f"{task.method.name} {method and method.digest}"
+        earlier = tasks[shared].classifiers if shared in tasks else {}
+        tasks[shared] = replace(task, classifiers=earlier | wanted)
     order = sorted(tasks, key=lambda shared: (-len(data[shared[0]].dataset.y), shared[:5]))
     return [tasks[shared] for shared in order]
 

@@ -9,19 +9,18 @@ from typing import Any
 import pandas as pd
 
 import imbench.reports
-from imbench.results.claiming import check_files, claimed
 from imbench.results.columns import CELL, NOT_RUN
 from imbench.results.config import Config
 from imbench.results.errors import ResultError
 from imbench.results.folder import Results, read_results, write_results
 from imbench.results.manifest import DataFacts, Manifest, Origin, combined_hash
 from imbench.results.matching import (
-    damage_of,
     differing_scores,
     entry_key,
     metric_key,
     protocol_key,
 )
+from imbench.results.overwriting import check_files, locked
 from imbench.runner.collection import Row, score_table
 from imbench.runner.planning.cells import Cell
 
@@ -39,7 +38,7 @@ def merge(folders: Sequence[Path], out: Path, overwrite: bool = False) -> Result
             raise ResultError(f"{results.folder}: {results.edited[0]} has changed since its run.")
     command = shlex.join(["imbench", "merge", *sources, "--out", out.resolve().name])
     merged = list(_parts_first(sources, command, out))
-    with claimed(out):
+    with locked(out):
         if (out / "manifest.json").exists() and not overwrite:
             raise ResultError(f"{out} holds results. Choose another --out, or add --overwrite.")
         for place, *_ in merged:
@@ -105,7 +104,7 @@ def _config(sources: Sources) -> Config:
     meanings = {
         "methods": entry_key,
         "classifiers": entry_key,
-        "datasets": lambda _, entry: damage_of(entry),
+        "datasets": lambda _, entry: entry.damage,
     }
     entries = {axis: _entries(axis, configs, meaning) for axis, meaning in meanings.items()}
     for metric in first.metrics:
@@ -113,6 +112,7 @@ def _config(sources: Sources) -> Config:
             raise ResultError(f"The metric {metric} is not the same in all the folders.")
     return first.but(
         **entries,
+        built_in_metrics={n: m for c in configs.values() for n, m in c.built_in_metrics.items()},
         seeds=sorted({seed for config in configs.values() for seed in config.seeds}),
         focus=next((config.focus for config in configs.values() if config.focus), None),
         parts={name: own for config in configs.values() for name, own in config.parts.items()},
@@ -158,6 +158,7 @@ def _rows(sources: Sources, config: Config, facts: Mapping[str, DataFacts]) -> I
     """A cell that two folders scored must agree. One with scores goes before one without."""
     rows: dict[Cell, Row] = {}
     for source, results in sources.items():
+        metrics = results.manifest.config.metric_names
         for row in results.scores.to_dict("records"):
             if row["message"] == NOT_RUN:
                 continue
@@ -165,9 +166,7 @@ def _rows(sources: Sources, config: Config, facts: Mapping[str, DataFacts]) -> I
             earlier = rows.setdefault(cell := Cell(*map(row.get, CELL)), row)
             if not _has_scores(earlier):
                 rows[cell] = row if _has_scores(row) else earlier
-            elif _has_scores(row) and (
-                found := differing_scores(earlier, row, config.metric_names)
-            ):
+            elif _has_scores(row) and (found := differing_scores(earlier, row, metrics)):
                 raise ResultError(
                     f"{earlier['origin']} and {source} conflict in {cell}: {found[0]} is "
                     f"{earlier.get(found[0])} in one and {row.get(found[0])} in the other."

@@ -22,7 +22,6 @@ def make_manifest(plan: Plan, processor: Processor) -> Manifest:
         machine=processor.record,
         datasets=plan.facts,
         config=plan.config.but(datasets=datasets),
-        notes=plan.notes,
     )
 
 

@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from imbench.datasets.catalogue.index import conf_dir
@@ -12,12 +12,12 @@ from imbench.results.config import Config, EstimatorEntry
 from imbench.results.folder import Results, read_results
 from imbench.results.manifest import Manifest, Origin
 from imbench.results.matching import (
-    damage_of,
     differing_scores,
     entry_key,
     metric_key,
     protocol_key,
 )
+from imbench.results.migration import redefined_metrics
 from imbench.runner.collection import Row, result_of, score_rows
 from imbench.runner.errors import UsageError
 from imbench.runner.planning.cells import Cell, Result
@@ -43,7 +43,7 @@ def open_sources(names: Sequence[str]) -> list[tuple[str, Results]]:
     for name in names:
         folder = _published() if name == PUBLISHED else Path(name).expanduser()
         label = PUBLISHED if name == PUBLISHED else folder.resolve().name
-        for results in _with_parts(read_results(folder)):
+        for results in read_results(folder).with_parts():
             if results.edited:
                 raise UsageError(
                     f"{results.folder}: {results.edited[0]} has changed since its run wrote it, so "
@@ -69,15 +69,39 @@ def take_cells(plan: Plan, sources: Sequence[tuple[str, Results]], checks: int) 
     return reused
 
 
+def settled(plan: Plan, reused: Reused) -> Plan:
+    """The plan, once it is known what is reused.
+
+    An entry whose extra is missing keeps its reused cells, and without any it leaves the run. A
+    newcomer among reused rivals becomes the focus.
+    """
+    if not (reused.rows or plan.experiment.skip_missing):
+        return plan
+    config, notes, skipped = plan.config, list(plan.notes), dict(plan.skipped)
+    lacking = {each: extra for each in plan.blueprints if (extra := plan.extra_missing_for(each))}
+    for cell in plan.keys.keys() - reused.rows.keys() if lacking else ():
+        if extra := plan.lacks(cell):
+            skipped[cell] = Result("skipped", f"It needs the extra `{extra}`.")
+    known = {each for cell in reused.rows for each in cell.estimators}
+    for axis, name in sorted(lacking.keys() - known):
+        entries = dict(getattr(config, axis))
+        label, extra = entries.pop(name).label, lacking[axis, name]
+        config = config.but(**{axis: entries})
+        notes.append(f"{label} is left out, as the extra `{extra}` is not installed.")
+    if reused.rows and not config.focus:
+        ran = {each for cell in plan.cells() if cell not in skipped for each in cell.estimators}
+        config = config.but(focus=next((e[1] for e in plan.blueprints if e in ran - known), None))
+    return replace(plan, config=config, notes=tuple(notes), skipped=skipped)
+
+
 def agreement(plan: Plan, reused: Reused, by_key: Mapping[str, Result]) -> str:
     """In words: what was reused, and whether this machine gets the same."""
     again = score_rows(plan, {cell: result_of(plan, by_key, cell) for cell in reused.sample})
-    differing = [
-        cell
-        for cell, row in again.items()
-        if differing_scores(reused.rows[cell], row, plan.config.metric_names)
-    ]
+    rows, metrics = reused.rows, plan.config.metric_names
+    differing = [cell for cell, row in again.items() if differing_scores(rows[cell], row, metrics)]
     text = f"{len(reused.rows):,} cells were reused from {listing(reused.origins)}."
+    if lacking := [n for n in plan.config.metric_names if any(n not in r for r in rows.values())]:
+        text += f" Some were scored without {listing(lacking)}, and have no value for that."
     if not again:
         return f"{text} None of them could be computed again here."
     if not differing:
@@ -89,16 +113,11 @@ def agreement(plan: Plan, reused: Reused, by_key: Mapping[str, Result]) -> str:
     )
 
 
-def newcomer(plan: Plan, reused: Reused) -> str | None:
-    """The first method or classifier that ran, and of which nothing was reused."""
-    known = {each for cell in reused.rows for each in cell.estimators}
-    ran = {each for cell in plan.cells() if cell not in plan.skipped for each in cell.estimators}
-    return next((each[1] for each in plan.blueprints if each in ran - known), None)
-
-
 def _matching_rows(plan: Plan, source: Results) -> Iterator[tuple[Cell, Row]]:
     ours, manifest = plan.config, source.manifest
     theirs = manifest.config
+    if ours.protocol.metric not in theirs.metric_names:
+        return
     if protocol_key(ours) != protocol_key(theirs) or any(
         name not in theirs.metrics or metric_key(ours, name) != metric_key(theirs, name)
         for name in ours.metrics
@@ -112,7 +131,11 @@ def _matching_rows(plan: Plan, source: Results) -> Iterator[tuple[Cell, Row]]:
     # A user's class may have been edited since, and a manifest does not say.
     own_code = {name for name, each in plan.blueprints.items() if each.code.is_foreign}
     for row in source.scores.to_dict("records"):
-        if row["status"] in FAILURES or row["status"] == "skipped":
+        if (
+            row["status"] in FAILURES
+            or row["status"] == "skipped"
+            or redefined_metrics(manifest, row)
+        ):
             continue
         for dataset in samples.get((row["dataset"], row["seed"]), ()):
             for method in methods.get(row["method"], ()):
@@ -141,12 +164,12 @@ def _same_samples(plan: Plan, source: Manifest) -> dict[tuple[str, int], list[st
     """For each of their data sets and seeds, our data sets with the same rows, folds and damage."""
     ours: dict[object, list[str]] = {}
     for (name, seed), sample in plan.samples.items():
-        ours.setdefault((sample.hash, seed, damage_of(plan.config.datasets[name])), []).append(name)
+        ours.setdefault((sample.hash, seed, plan.config.datasets[name].damage), []).append(name)
     return {
         (name, int(seed)): ours[key]
         for name, facts in source.datasets.items()
         for seed, digest in facts.fold_hashes.items()
-        if (key := (digest, int(seed), damage_of(source.config.datasets[name]))) in ours
+        if (key := (digest, int(seed), source.config.datasets[name].damage)) in ours
     }
 
 
@@ -154,9 +177,3 @@ def _published() -> Path:
     """In a wheel it lies beside the configs, and in a checkout under results/."""
     shipped = conf_dir().parent / "published"
     return shipped if shipped.is_dir() else conf_dir().parent / "results/published/leaderboard"
-
-
-def _with_parts(results: Results) -> Iterator[Results]:
-    yield results
-    for part in results.parts.values():
-        yield from _with_parts(part)

@@ -1,12 +1,14 @@
-"""One experiment from start to end: check, plan, evaluate, write, draw.
+"""One experiment from start to end: hold the folder, compute, publish.
 
-The command line, ``benchmark`` and ``compare`` all come through ``run_experiment``.
+``run_experiment`` takes these three steps. ``compare`` takes the same, and finishes its model
+before the last.
 """
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 from rich.console import Console
@@ -14,16 +16,16 @@ from rich.console import Console
 import imbench.reports
 from imbench.datasets.spelling import listing
 from imbench.results import curves
-from imbench.results.claiming import check_files, claimed, set_aside, what_is_lost
 from imbench.results.errors import ResultError
 from imbench.results.folder import Results, read_results, write_results
 from imbench.results.manifest import Manifest
+from imbench.results.overwriting import check_files, locked, set_aside, what_is_lost
 from imbench.runner import reuse
 from imbench.runner.backends import launching, processor
 from imbench.runner.collection import prediction_table, reported_results, score_rows, score_table
 from imbench.runner.config.experiment import Experiment
 from imbench.runner.config.settings import Settings
-from imbench.runner.execution import execute
+from imbench.runner.execution import execute_plans
 from imbench.runner.exhibits import make_exhibits
 from imbench.runner.planning.cells import Cell, Result
 from imbench.runner.planning.plan import Plan, Planner
@@ -31,131 +33,101 @@ from imbench.runner.provenance import make_manifest
 
 
 @dataclass(frozen=True)
-class Collected:
-    """What one run or part computed, before it is written. ``extras`` are further files."""
+class Computed:
+    """What a run or a part computed, before it is written."""
 
     plan: Plan
     manifest: Manifest
     cells: dict[Cell, Result]
     scores: pd.DataFrame
     exhibits: dict[str, pd.DataFrame]
-    extras: dict[str, bytes] = field(default_factory=dict)
+    parts: dict[str, "Computed"]
 
 
-def run_experiment(
-    experiment: Experiment,
-    settings: Settings,
-    console: Console,
-    conclude: Callable[[Collected], Collected] | None = None,
-    extras: Sequence[str] = (),
-) -> Results:
-    """Run it, and write and draw the result folder if the settings name one.
+Nested = TypeVar("Nested", Experiment, Plan, Computed)
 
-    ``conclude`` may add to the manifest, and add the files that ``extras`` names.
-    """
-    runs, out = dict(_parts_first(experiment, Path())), settings.out
-    arithmetic = processor.named(settings.processor)
+
+def run_experiment(experiment: Experiment, settings: Settings, console: Console) -> Results:
+    """Run it, and write and draw the result folder if the settings name one."""
+    with holding_folder(experiment, settings):
+        return publish(compute(experiment, settings, console), settings)
+
+
+@contextlib.contextmanager
+def holding_folder(
+    experiment: Experiment, settings: Settings, extras: Sequence[str] = ()
+) -> Iterator[None]:
+    """Refuse now what could not be drawn or written later. ``extras`` name further files."""
     if settings.cluster in (None, "local"):
-        launching.get_ready(arithmetic.environment)
+        launching.get_ready(processor.named(settings.processor).environment)
+    runs = dict(_with_parts(experiment))
     for run in runs.values():
         imbench.reports.check_outputs(run.config)
-    with claimed(out) if out else contextlib.nullcontext():
-        for place in runs if out else ():
-            check_files(
-                (out or Path()) / place, extras if place == Path() else (), settings.overwrite
-            )
-        collected = _compute(runs, settings, arithmetic, console)
-        if conclude:
-            collected[Path()] = conclude(collected[Path()])
-        if out is None:
-            return _in_memory(collected, Path(), settings)
-        for place, part in collected.items():
-            predictions = _predictions(part, settings)
-            tables = part.scores, predictions, part.exhibits
-            write_results(
-                out / place,
-                part.manifest,
-                *tables,
-                part.extras,
-                settings.overwrite,
-                settings.compress,
-            )
-        imbench.reports.draw(out, overwrite=settings.overwrite)
-        return read_results(out)
+    if (out := settings.out) is None:
+        yield
+        return
+    with locked(out):
+        for place in runs:
+            check_files(out / place, extras if place == Path() else (), settings.overwrite)
+        yield
 
 
-def _compute(
-    runs: Mapping[Path, Experiment],
-    settings: Settings,
-    arithmetic: processor.Processor,
-    console: Console,
-) -> dict[Path, Collected]:
+def compute(experiment: Experiment, settings: Settings, console: Console) -> Computed:
+    arithmetic = processor.named(settings.processor)
     sources = reuse.open_sources(settings.reuse)
-    planner = Planner(repr(arithmetic), settings.shortcuts)
-    plans = {place: planner.plan(run) for place, run in runs.items()}
-    checks = max(reuse.SAMPLE_CELLS // len(plans), 2)
-    reused = {place: reuse.take_cells(plan, sources, checks) for place, plan in plans.items()}
-    wanted: set[str] = set()
-    for place, plan in plans.items():
-        if plan.experiment.skip_missing or reused[place].rows:
-            _leave_out_uninstalled(plan, reused[place])
-        wanted |= plan.keys_for(
-            {*plan.cells()} - reused[place].rows.keys() | {*reused[place].sample}
-        )
+    drafted = dict(_with_parts(Planner(repr(arithmetic), settings.shortcuts).plan(experiment)))
+    checks = max(reuse.SAMPLE_CELLS // len(drafted), 2)
+    reused = {place: reuse.take_cells(plan, sources, checks) for place, plan in drafted.items()}
+    plans = {place: reuse.settled(plan, reused[place]) for place, plan in drafted.items()}
     if settings.out and not settings.overwrite:
         _protect_earlier_results(settings.out, settings, plans[Path()], console)
     exhibits = {place: make_exhibits(plan) for place, plan in plans.items()}
     for note in _data_notes(plans[Path()]):
         console.print(note, markup=False)
-
     if taken := sum(len(each.rows) for each in reused.values()):
         checked = sum(len(each.sample) for each in reused.values())
         console.print(f"Reusing {taken:,} cells, of which {checked} are computed again as a check.")
 
-    by_key = execute(list(plans.values()), wanted, settings, arithmetic, console)
+    wanted: set[str] = set()
+    for place, plan in plans.items():
+        own = reused[place]
+        wanted |= plan.keys_for({*plan.cells()} - own.rows.keys() | {*own.sample})
+    by_key = execute_plans(list(plans.values()), wanted, settings, arithmetic, console)
 
-    if sources and not any(each.rows for each in reused.values()):
-        plans[Path()].notes.append(
-            f"No cell of {listing(settings.reuse)} matches this run in its data, folds, protocol "
-            f"and parameters. The first was made by: {sources[0][1].manifest.command}"
+    def collect(place: Path) -> Computed:
+        plan, own = plans[place], reused[place]
+        cells = reported_results(plan, by_key, (c for c in plan.cells() if c not in own.rows))
+        rows = score_rows(plan, cells) | own.rows
+        notes = [*plan.notes, *([reuse.agreement(plan, own, by_key)] if own.rows else ())]
+        if sources and not taken and place == Path():
+            notes.append(
+                f"No cell of {listing(settings.reuse)} matches this run in its data, folds, "
+                f"protocol and parameters. The first was made by: {sources[0][1].manifest.command}"
+            )
+        manifest = make_manifest(plan, arithmetic).but(notes=notes, origins=own.origins)
+        scores = score_table(plan.config, (rows[cell] for cell in plan.cells()))
+        parts = {name: collect(place / name) for name in plan.parts}
+        return Computed(plan, manifest, cells, scores, exhibits[place], parts)
+
+    return collect(Path())
+
+
+def publish(
+    run: Computed, settings: Settings, extras: Mapping[str, bytes] | None = None
+) -> Results:
+    """Write and draw the folder or, if there is none, give the same results from memory."""
+    if (out := settings.out) is None:
+        parts = {name: publish(part, settings) for name, part in run.parts.items()}
+        curve_table = curves.summarise(_predictions(run, settings))
+        return Results(None, run.manifest, run.scores, parts, run.exhibits, curve_table)
+    for place, part in _with_parts(run):
+        tables = part.scores, _predictions(part, settings), part.exhibits
+        files = extras if part is run else None
+        write_results(
+            out / place, part.manifest, *tables, files, settings.overwrite, settings.compress
         )
-    return {
-        place: _collect(plan, reused[place], by_key, arithmetic, exhibits[place])
-        for place, plan in plans.items()
-    }
-
-
-def _collect(
-    plan: Plan,
-    reused: reuse.Reused,
-    by_key: Mapping[str, Result],
-    arithmetic: processor.Processor,
-    exhibits: dict[str, pd.DataFrame],
-) -> Collected:
-    cells = reported_results(plan, by_key, (c for c in plan.cells() if c not in reused.rows))
-    rows = score_rows(plan, cells) | reused.rows
-    if reused.rows:
-        plan.notes.append(reuse.agreement(plan, reused, by_key))
-        plan.config = plan.config.but(focus=plan.config.focus or reuse.newcomer(plan, reused))
-    manifest = make_manifest(plan, arithmetic).but(origins=reused.origins)
-    scores = score_table(plan.config, (rows[cell] for cell in plan.cells()))
-    return Collected(plan, manifest, cells, scores, exhibits)
-
-
-def _leave_out_uninstalled(plan: Plan, reused: reuse.Reused) -> None:
-    """An entry whose extra is missing keeps its reused cells. Without any, it leaves the run."""
-    lacking = {each: extra for each in plan.blueprints if (extra := plan.extra_missing_for(each))}
-    if not lacking:
-        return
-    for cell in plan.keys.keys() - reused.rows.keys():
-        if extra := plan.lacks(cell):
-            plan.skipped[cell] = Result("skipped", f"It needs the extra `{extra}`.")
-    gone = lacking.keys() - {each for cell in reused.rows for each in cell.estimators}
-    for axis, name in sorted(gone):
-        entries = dict(getattr(plan.config, axis))
-        label, extra = entries.pop(name).label, lacking[axis, name]
-        plan.config = plan.config.but(**{axis: entries})
-        plan.notes.append(f"{label} is left out, as the extra `{extra}` is not installed.")
+    imbench.reports.draw(out, overwrite=settings.overwrite)
+    return read_results(out)
 
 
 def _protect_earlier_results(out: Path, settings: Settings, plan: Plan, console: Console) -> None:
@@ -180,19 +152,12 @@ def _data_notes(plan: Plan) -> Iterator[str]:
             yield from (prefix + note for note in dataset.notes)
 
 
-def _predictions(part: Collected, settings: Settings) -> pd.DataFrame:
+def _predictions(part: Computed, settings: Settings) -> pd.DataFrame:
     return prediction_table(part.plan, part.cells) if settings.predictions else pd.DataFrame()
 
 
-def _in_memory(collected: Mapping[Path, Collected], place: Path, settings: Settings) -> Results:
-    own = collected[place]
-    parts = {name: _in_memory(collected, place / name, settings) for name in own.plan.config.parts}
-    curve_table = curves.summarise(_predictions(own, settings))
-    return Results(None, own.manifest, own.scores, parts, own.exhibits, curve_table)
-
-
-def _parts_first(experiment: Experiment, place: Path) -> Iterator[tuple[Path, Experiment]]:
-    for name, part in experiment.parts.items():
-        shared = replace(part, sources=experiment.sources, objects=experiment.objects)
-        yield from _parts_first(shared, place / name)
-    yield place, experiment
+def _with_parts(run: Nested, place: Path = Path()) -> Iterator[tuple[Path, Nested]]:
+    """Each part, and then the run itself, with its place in the result folder."""
+    for name, part in run.parts.items():
+        yield from _with_parts(part, place / name)
+    yield place, run

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
+from imbench.methods.metrics import Predictions
 from imbench.results.columns import FAILURES
-from imbench.results.predictions import Predictions
 from imbench.runner.errors import StoreError
 from imbench.runner.planning.cells import Result
 
@@ -153,9 +153,7 @@ def _encode(result: Result) -> tuple[bytes, bytes]:
 
 
 def _decode(record: bytes, packed: bytes) -> Result:
-    """A record that ends after the shapes has two classes, and begins with its row numbers."""
-    status, message, details, shapes, *rest = json.loads(record)
-    classes, used = rest or (2, {})
+    status, message, details, shapes, classes, used = json.loads(record)
     arrays, offset = {}, 0
     for name, shape in shapes.items():
         values = np.frombuffer(packed, _array_type(name, classes), int(np.prod(shape)), offset)
@@ -170,4 +168,4 @@ def _decode(record: bytes, packed: bytes) -> Result:
 
 def _array_type(name: str, classes: int) -> str:
     labels = "i1" if classes <= 128 else "<i4"
-    return {"rows": "<i4", "y": labels, "predicted": labels}.get(name, "<f8")
+    return labels if name in ("y", "predicted") else "<f8"

@@ -10,10 +10,12 @@ from rich.console import Console
 
 from imbench.datasets.description import DatasetEntry
 from imbench.datasets.spelling import listing
+from imbench.methods.metrics import METRICS
 from imbench.results.columns import NOT_RUN
 from imbench.results.folder import Results, read_results
 from imbench.results.matching import differing_scores
-from imbench.runner.backends import processor
+from imbench.results.migration import redefined_metrics
+from imbench.runner.backends import launching, processor
 from imbench.runner.backends.processor import Processor
 from imbench.runner.collection import (
     PICKED,
@@ -30,7 +32,7 @@ from imbench.runner.config.user_folder import UserFolder
 from imbench.runner.errors import UsageError
 from imbench.runner.estimators.specs import OBJECT, specs_in
 from imbench.runner.estimators.trust import untrusted_code, untrusted_files
-from imbench.runner.execution import execute
+from imbench.runner.execution import execute_plans
 from imbench.runner.planning.cells import Cell
 from imbench.runner.planning.plan import Plan, Planner
 from imbench.runner.provenance import commit, versions
@@ -100,6 +102,8 @@ def _refuse_what_cannot_run(results: Results, request: Request) -> None:
             "same call again without a cache. To make a run verifiable, put its classes in a "
             "module and its data in files."
         )
+    if unknown := config.built_in_metrics.keys() - METRICS.keys():
+        raise UsageError(f"{results.folder} has the metric {min(unknown)}. Upgrade imbench.")
     if request.trust:
         return
     if code := untrusted_code(config):
@@ -167,7 +171,10 @@ def _recompute(
         wanted |= (
             {plan.keys[folder.picked(c)[0]] for c in cells} if is_sample else plan.keys_for(cells)
         )
-    by_key = execute([folder.plan for folder in chosen], wanted, settings, arithmetic, console)
+    plans = [folder.plan for folder in chosen]
+    if settings.cluster is None:
+        launching.get_ready(arithmetic.environment)
+    by_key = execute_plans(plans, wanted, settings, arithmetic, console)
     for folder, cells in chosen.items():
         if is_sample:
             picks = {cell: folder.picked(cell) for cell in cells}
@@ -199,7 +206,9 @@ def _structural_differences(folder: _Folder) -> Iterator[str]:
 def _cell_differences(folder: _Folder) -> Iterator[str]:
     for cell, now in folder.recomputed.items():
         stored = folder.stored[cell]
-        changed = differing_scores(stored, now, folder.plan.config.metric_names)
+        redefined = redefined_metrics(folder.results.manifest, stored)
+        metrics = [name for name in folder.plan.config.metric_names if name not in redefined]
+        changed = differing_scores(stored, now, metrics)
         details = (f"{name} is {stored.get(name)}, recomputed {now.get(name)}" for name in changed)
         if changed:
             message = now["message"] if changed == ["status"] else ""

@@ -11,7 +11,7 @@ from sklearn.utils import Bunch
 from imbench.datasets.dataset import Dataset
 from imbench.datasets.errors import DataError
 from imbench.datasets.io.grid import check_size
-from imbench.datasets.prepare.choices import find_column
+from imbench.datasets.prepare.choices import Choices, find_column
 from imbench.datasets.prepare.preparing import from_table
 from imbench.datasets.spelling import listing
 
@@ -102,6 +102,6 @@ def _sparse_table(fetched: Bunch) -> pd.DataFrame:
 
 def _named_columns(table: pd.DataFrame, choices: dict[str, Any]) -> list[str]:
     """The columns that the user has given a part other than that of the target."""
-    names = [choices.get("group"), choices.get("time")]
+    names = [choices.get("group"), Choices(**choices).time_column]
     names += [*choices.get("keep", ()), *choices.get("drop", ())]
     return [find_column(name, table.columns) for name in names if name is not None]

@@ -7,6 +7,9 @@ from typing import Any
 from imbench.datasets.errors import DataError
 from imbench.datasets.spelling import unknown
 
+# Given as `time` and as `numeric`, these stop the search for such columns.
+NO_TIME, ALL_NUMBERS = "none", "all"
+
 
 @dataclass(frozen=True)
 class Choices:
@@ -19,8 +22,14 @@ class Choices:
     drop: Iterable[Any] = ()
     keep: Iterable[Any] = ()
     categorical: Iterable[Any] = ()
+    numeric: Iterable[Any] = ()
     drop_classes: Iterable[Any] = ()
     merge_classes: Mapping[Any, Iterable[Any]] | None = None
+
+    @property
+    def time_column(self) -> Any:
+        """The column that is named as the time, if any."""
+        return None if str(self.time).lower() == NO_TIME else self.time
 
     def given(self) -> dict[str, Any]:
         """The choices that were made, as keywords."""

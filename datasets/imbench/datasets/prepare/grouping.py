@@ -31,7 +31,14 @@ def with_found_groups(dataset: Dataset, identifier: pd.Series | None) -> Dataset
     Splits by time, and the splits that came with the data, take no account of duplicates.
     """
     if dataset.time is not None:
-        return dataset
+        if identifier is None:
+            return dataset
+        note = (
+            f"Values of {identifier.name!r} recur, so the scores hold for later rows of the same "
+            "population. For the score on new members only, name that column as the group "
+            "(--group, or datasets.NAME.group=COLUMN)."
+        )
+        return replace(dataset, notes=(*dataset.notes, note))
     notes = list(dataset.notes)
     groups = None if identifier is None else _member_groups(identifier, notes)
     patterns = row_patterns(dataset.X)

@@ -14,7 +14,14 @@ from imbench.datasets.io.grid import check_size
 from imbench.datasets.limits import MAX_CATEGORIES
 from imbench.datasets.prepare import grouping
 from imbench.datasets.prepare.arrays import number_columns
-from imbench.datasets.prepare.choices import Choices, find_column, find_columns
+from imbench.datasets.prepare.choices import (
+    ALL_NUMBERS,
+    NO_TIME,
+    Choices,
+    as_list,
+    find_column,
+    find_columns,
+)
 from imbench.datasets.prepare.features import (
     as_categories,
     canonical,
@@ -23,10 +30,13 @@ from imbench.datasets.prepare.features import (
     without_dashes,
 )
 from imbench.datasets.prepare.labels import guess_target, make_classes
-from imbench.datasets.prepare.roles import as_times, other_clocks
+from imbench.datasets.prepare.roles import as_times, number_codes_of, other_clocks, time_column_of
 from imbench.datasets.prepare.screening import Origin, screen
 from imbench.datasets.prepare.stacking import join_partitions, stack
 from imbench.datasets.spelling import listing
+
+# With fewer rows of a class, periods could not each hold enough of it to be scored.
+FEWEST_FOR_PERIODS = 12
 
 
 @dataclass(frozen=True)
@@ -40,6 +50,7 @@ class _Source:
     origin: Origin = "named"
     members: pd.Series | None = None
     time: pd.Series | None = None
+    time_was_found: bool = False
     folds: tuple[Rows, ...] | None = None
     row_labels: Sequence[str] = ()
     hint: str = ""
@@ -60,6 +71,7 @@ def from_table(
     drop: Iterable[str] = (),
     keep: Iterable[str] = (),
     categorical: Iterable[str] = (),
+    numeric: Iterable[str] = (),
     drop_classes: Iterable[Any] = (),
     merge_classes: Mapping[Any, Iterable[Any]] | None = None,
     test: pd.DataFrame | None = None,
@@ -79,12 +91,15 @@ def from_table(
         A column whose equal values mark rows that must stay on one side of a split.
     time : str, optional
         A column of dates or numbers that orders the rows in time. It is not used as a feature.
+        Unless there is a `test` table, one is looked for by default. "none" turns that off.
     drop : list of str
         Columns to leave out.
     keep : list of str
         Columns to use even if they look like identifiers, constants or the label restated.
     categorical : list of str
         Columns whose numbers are categories. For the target, this says that they are classes.
+    numeric : list of str, or "all"
+        Columns whose numbers are quantities, although they look like codes.
     drop_classes : list of labels
         Classes whose rows are left out.
     merge_classes : mapping of label to list of labels, optional
@@ -99,7 +114,7 @@ def from_table(
         Its `notes` say what was taken and what was left out.
     """
     choices = Choices(
-        target, positive, group, time, drop, keep, categorical, drop_classes, merge_classes
+        target, positive, group, time, drop, keep, categorical, numeric, drop_classes, merge_classes
     )
     cleaned = tidy(table)
     if test is None:
@@ -123,6 +138,7 @@ def from_arrays(
     drop: Iterable[str | int] = (),
     keep: Iterable[str | int] = (),
     categorical: Iterable[str | int] = (),
+    numeric: Iterable[str | int] = (),
     drop_classes: Iterable[Any] = (),
     merge_classes: Mapping[Any, Iterable[Any]] | None = None,
 ) -> Dataset:
@@ -138,8 +154,9 @@ def from_arrays(
     positive : label, list of labels or str, optional
         As for `from_table`.
     groups, time : array-like of shape (n_rows,) or str, optional
-        Each row's group or time, or the name of the column of `X` that holds it.
-    drop, keep, categorical : list of str or int
+        Each row's group or time, or the name of the column of `X` that holds it. By default a
+        column of times is looked for, and ``time="none"`` says that there is none.
+    drop, keep, categorical, numeric : list of str or int
         As for `from_table`. The columns of an array are given by position, counted from 0.
     drop_classes, merge_classes
         As for `from_table`.
@@ -164,11 +181,11 @@ def from_arrays(
         source = replace(source, members=_one_per_row(groups, "groups", len(features)))
     if time is not None and not np.isscalar(time):
         source = replace(source, time=_cleaned(_one_per_row(time, "time", len(features)), notes))
-        time = None
+        time = NO_TIME
     choices = Choices(
-        None, positive, group, time, drop, keep, categorical, drop_classes, merge_classes
+        None, positive, group, time, drop, keep, categorical, numeric, drop_classes, merge_classes
     )
-    return _prepare(source, choices)
+    return _prepare(_with_time_found(source, choices), choices)
 
 
 def from_partitions(tables: Sequence[pd.DataFrame], choices: Choices) -> Dataset:
@@ -181,12 +198,13 @@ def from_partitions(tables: Sequence[pd.DataFrame], choices: Choices) -> Dataset
 def revise(dataset: Dataset, choices: Choices) -> Dataset:
     """Apply an entry's choices to a Dataset that its loader has already made.
 
-    With two classes, `positive` only describes what the loader chose.
+    With two classes, `positive` only describes what the loader chose. No time and no number codes
+    are looked for.
     """
     if (n_classes := int(np.max(dataset.y)) + 1) > len(dataset.classes):
         dataset = replace(dataset, classes=tuple(range(n_classes)))
     positive = choices.positive if len(dataset.classes) > 2 else None
-    choices = replace(choices, target=None, positive=positive)
+    choices = replace(choices, target=None, positive=positive, time=choices.time_column, numeric=())
     if not choices.given():
         return dataset
     if len(dataset.classes) == 2:
@@ -198,7 +216,8 @@ def revise(dataset: Dataset, choices: Choices) -> Dataset:
         source = replace(source, members=pd.Series(dataset.groups, name=dataset.grouped_by))
     if dataset.time is not None and choices.time is None:
         source = replace(source, time=pd.Series(dataset.time, name="time"))
-    revised = _prepare(source, replace(choices, keep=X.columns.difference([*_used_up(X, choices)])))
+    features = X.columns.difference(_used_up(X, choices, source))
+    revised = _prepare(source, replace(choices, keep=features, numeric=ALL_NUMBERS))
     rows = slice(None) if revised.source_rows is None else revised.source_rows
     return replace(
         revised,
@@ -210,10 +229,24 @@ def revise(dataset: Dataset, choices: Choices) -> Dataset:
     )
 
 
-def _used_up(X: pd.DataFrame, choices: Choices) -> list[str]:
-    """The columns that the choices take out of the features."""
-    roles = [name for name in (choices.group, choices.time) if name is not None]
+def _used_up(X: pd.DataFrame, choices: Choices, source: _Source) -> list[str]:
+    """The columns that are dropped, or that give the groups or the time."""
+    roles = [name for name in (choices.group, choices.time_column) if name is not None]
+    if source.time is not None and source.time_was_found:
+        roles.append(source.time.name)
     return find_columns(choices.drop, X.columns) + find_columns(roles, X.columns)
+
+
+def _with_time_found(source: _Source, choices: Choices, target: Any = None) -> _Source:
+    """Look for a column that orders the rows, unless the user has said, or has given the folds.
+
+    A dropped column counts too: leaving the date out does not make shuffled folds honest.
+    """
+    if choices.time is not None or source.folds is not None:
+        return source
+    taken = find_columns([*as_list(target), *as_list(choices.group)], source.X.columns)
+    found = time_column_of(source.X.drop(columns=taken))
+    return source if found is None else replace(source, time=source.X[found], time_was_found=True)
 
 
 def _origin(table: pd.DataFrame) -> Origin:
@@ -247,16 +280,16 @@ def _split_off_labels(
     origin = _origin(table)
     table = table.copy(deep=False)
     table.attrs = {}  # pandas would copy them into every column that is taken out
-    free = table.drop(columns=_used_up(table, choices))
+    named = attrs.get("target") if choices.target is None else choices.target
+    source = _Source(table, pd.Series(), notes=notes, origin=origin, folds=folds)
+    source = _with_time_found(source, choices, named)
+    free = table.drop(columns=_used_up(table, choices, source))
     if table.shape[1] < 2 or free.columns.empty:
         raise DataError(
             f"there is only the column {listing(map(repr, table.columns))[:80]}; a target and at "
             "least one feature are needed, so check the delimiter and the header"
         )
-    source = _Source(table, pd.Series(), notes=notes, origin=origin, folds=folds)
-    source = replace(source, row_labels=attrs.get("row_labels", ()))
     training = free.iloc[: source.n_train]
-    named = attrs.get("target") if choices.target is None else choices.target
     target = guess_target(training) if named is None else find_column(named, table.columns)
     if target not in free.columns:
         raise DataError(
@@ -275,6 +308,7 @@ def _split_off_labels(
     return replace(
         source,
         X=table.drop(columns=target),
+        row_labels=attrs.get("row_labels", ()),
         labels=labels,
         labels_as_given=given[target] if is_at_hand and len(given) == len(table) else None,
         hint=f"; columns with two values: {listing(others)}" if others else "",
@@ -299,7 +333,14 @@ def _prepare(source: _Source, choices: Choices) -> Dataset:
     notes = list(source.notes)
     keep = find_columns(choices.keep, source.X.columns)
     categorical = find_columns(choices.categorical, [*source.X.columns, target])
+    numeric = list(source.X.columns)
+    if as_list(choices.numeric) != [ALL_NUMBERS]:
+        numeric = find_columns(choices.numeric, numeric)
     source = _set_roles_apart(source, choices, keep, notes)
+    open_columns = source.X.iloc[: source.n_train].drop(columns=numeric, errors="ignore")
+    with np.errstate(invalid="ignore"):  # infinite values get their own message below
+        codes = [name for name in number_codes_of(open_columns) if name not in categorical]
+    categorical += codes
     labels = as_categories(source.labels) if target in categorical else source.labels
     as_given = source.labels if source.labels_as_given is None else source.labels_as_given
     classes = make_classes(
@@ -307,7 +348,7 @@ def _prepare(source: _Source, choices: Choices) -> Dataset:
     )
     notes += classes.notes
     is_used = classes.y >= 0
-    time = None if source.time is None else as_times(source.time)
+    time = _times(source, classes.y, keep, notes)
     if time is not None:
         is_used &= _has_time(time, classes.y, notes)
     rows = slice(None) if is_used.all() else np.flatnonzero(is_used)
@@ -326,6 +367,11 @@ def _prepare(source: _Source, choices: Choices) -> Dataset:
         keep_constants=source.origin == "array" or source.folds is not None,
     )
     notes += screened.notes
+    if codes := [name for name in codes if name in screened.X]:
+        notes.append(
+            f"Columns whose numbers are taken as categories: {listing(codes)}. Name any that is a "
+            "quantity (--numeric, or datasets.NAME.numeric=[COLUMN])."
+        )
     _check_encoded_size(screened.X, notes)
     dataset = Dataset(
         screened.X,
@@ -337,6 +383,7 @@ def _prepare(source: _Source, choices: Choices) -> Dataset:
         source_rows=None if isinstance(rows, slice) else rows,
         target=target,
         identifiers=tuple(screened.identifiers),
+        ordered_by=None if source.time is None or time is None else str(source.time.name),
     )
     if source.members is not None:
         return grouping.with_given_groups(dataset, source.members.iloc[rows])
@@ -355,12 +402,34 @@ def _set_roles_apart(
         notes.append(f"Columns left out on request: {listing(dropped)}.")
     if choices.group is not None:
         source = replace(source, members=X[find_column(choices.group, X.columns)])
-    if choices.time is not None:
+    if choices.time_column is not None:
         source = replace(source, time=X[find_column(choices.time, X.columns)])
-    if source.time is not None:
-        use = "also a feature" if source.time.name in keep else "not a feature"
-        notes.append(f"The rows are ordered in time by {source.time.name!r}, which is {use}.")
-    return replace(source, X=X.drop(columns=[n for n in _used_up(X, choices) if n not in keep]))
+    gone = [name for name in _used_up(X, choices, source) if name not in keep]
+    return replace(source, X=X.drop(columns=gone))
+
+
+def _times(source: _Source, y: np.ndarray, keep: list[str], notes: list[str]) -> np.ndarray | None:
+    """Each row's time, or None if the rows are not to be validated forward."""
+    if source.time is None:
+        return None
+    time, name = as_times(source.time), source.time.name
+    use = "also a feature" if name in keep else "not a feature"
+    ordered = f"The rows are ordered in time by {name!r}, which is {use}."
+    dated = np.bincount(y[(y >= 0) & np.isfinite(time)], minlength=y.max() + 1)
+    if not source.time_was_found:
+        notes.append(ordered)
+    elif dated.min() >= FEWEST_FOR_PERIODS:
+        notes.append(
+            f"{ordered} Models are validated forward in time. If that is wrong, name another "
+            "column or none (--time none, or datasets.NAME.time=none)."
+        )
+    else:
+        notes.append(
+            f"{ordered} A class has too few rows to validate forward in time, so the folds are "
+            "shuffled, and the scores may not hold for later rows."
+        )
+        return None
+    return time
 
 
 def _has_time(time: np.ndarray, y: np.ndarray, notes: list[str]) -> np.ndarray:

@@ -41,6 +41,7 @@ _QUANTITY_WORDS = {
 _FEWEST_TIMES = 10
 _MOST_UNDATED = 0.05
 _SAMPLE_ROWS = 20_000
+_LONG = 1000
 
 
 def find_time_column(table: pd.DataFrame) -> str | None:
@@ -61,7 +62,11 @@ def find_time_column(table: pd.DataFrame) -> str | None:
         The column's name. Of several, one by which the rows are sorted goes first, then one that
         is named as an event, then the leftmost.
     """
-    table = tidy(table)
+    return time_column_of(tidy(table))
+
+
+def time_column_of(table: pd.DataFrame) -> str | None:
+    """As `find_time_column`, for a table that is already tidy."""
     ranks = {}
     for name, dtype in table.dtypes.items():
         words = _words(name)
@@ -122,13 +127,19 @@ def find_number_codes(table: pd.DataFrame) -> list[str]:
     list of str
         The columns' names, in the table's order.
     """
-    table = tidy(table)
+    return number_codes_of(tidy(table))
+
+
+def number_codes_of(table: pd.DataFrame) -> list[str]:
+    """As `find_number_codes`, for a table that is already tidy."""
     sample = table.sample(_SAMPLE_ROWS, random_state=0) if len(table) > _SAMPLE_ROWS else table
     codes, possible = set[str](), set[str]()
     names, table_values = number_columns(sample)
     are_whole = ~(np.floor(table_values) < table_values).any(axis=0)
     for name, numbers in zip(names[are_whole], table_values.T[are_whole], strict=True):
-        if _words(name) & _QUANTITY_WORDS and not is_named_as_id(name):
+        is_named = bool({*_word_list(name)[-1:]} & (_CODE_WORDS | _CATEGORY_WORDS))
+        may_be_code = is_named or (numbers >= _LONG).any()
+        if not is_named_as_id(name) and (_words(name) & _QUANTITY_WORDS or not may_be_code):
             continue
         values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
         if (
@@ -140,7 +151,7 @@ def find_number_codes(table: pd.DataFrame) -> list[str]:
         if is_named_as_id(name):
             # Many values of `patient_id` mark groups of rows, which a feature would leak across.
             (codes if len(values) <= MAX_CATEGORIES else possible).add(name)
-        elif _word_list(name)[-1:] and _word_list(name)[-1] in _CODE_WORDS | _CATEGORY_WORDS:
+        elif is_named:
             codes.add(name)
         elif _are_long_and_not_round(values, counts):
             (codes if _is_jagged(counts) else possible).add(name)
@@ -196,7 +207,7 @@ def _are_long_and_not_round(values: np.ndarray, counts: np.ndarray) -> bool:
     is_round = np.isin(commonest % 10, (0, 5, 9)).mean() > 0.65
     # Sizes in bytes and rescaled levels lie on an even grid.
     is_on_grid = np.gcd.reduce(np.diff(values).astype(np.int64)) > 1
-    is_long = np.average(values >= 1000, weights=counts) >= 0.75
+    is_long = np.average(values >= _LONG, weights=counts) >= 0.75
     return bool(is_long and not is_round and not is_on_grid)
 
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from imbench.methods.blend.growing import UNIT, Growth, Nodes, grow_tree
 from imbench.methods.blend.member import draw_seeds, indicators
-from imbench.methods.blend.stacking import log_probabilities
 from imbench.methods.blend.trees import Trees, add_leaves
 from imbench.methods.compiling import kernel
+from imbench.methods.decisions import log_probabilities
 from imbench.methods.folds import Folds
 
 TREES_PER_STAGE = 20

@@ -12,12 +12,10 @@ from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from imbench.methods.blend.boosting import Boosting
-from imbench.methods.blend.expectation import RULES, expected_best_rule
 from imbench.methods.blend.forest import Forest
 from imbench.methods.blend.logistic import Additive, Kernel, Linear
 from imbench.methods.blend.member import Member, draw_seeds
-from imbench.methods.blend.stacking import fit_stack, log_probabilities
-from imbench.methods.decisions import LabelMetric, tune_rule
+from imbench.methods.decisions import Aim, best_rule, calibrate, check_aim, log_probabilities
 from imbench.methods.folds import Folds, rarest_first, stratified_folds
 from imbench.methods.notices import AdjustedWarning
 from imbench.methods.two_classes import count_classes, refuse_multilabel
@@ -38,13 +36,14 @@ class BlendClassifier(ClassifierMixin, BaseEstimator):
     ----------
     metric : str or callable, default="gmean"
         What ``predict`` aims at; the probabilities do not depend on it. For the name of a built-in
-        metric, the rule is the one that the probabilities lead one to expect to be best, and the
-        rarer of two classes is the positive one. A callable ``metric(y, predicted)``, higher for
-        better, is maximised on the out-of-fold predictions.
+        metric, the rule is the one that the probabilities lead one to expect to be best. A callable
+        ``metric(y, predicted)``, higher for better, is maximised on the out-of-fold predictions.
     random_state : int, RandomState or None, default=None
         Seeds the folds and the members.
     cv : int or None, default=None
         The number of folds. None is 5, or 3 from 5,000 rows on.
+    pos_label : label or None, default=None
+        The positive one of two classes, for a named metric. None is the rarer.
 
     Attributes
     ----------
@@ -66,26 +65,26 @@ class BlendClassifier(ClassifierMixin, BaseEstimator):
     [0, 1]
     """
 
+    pos_label: Any = None  # a saved model may lack it
+
     def __init__(
         self,
-        metric: str | LabelMetric = "gmean",
+        metric: Aim = "gmean",
         random_state: Any = None,
         *,
         cv: int | None = None,
+        pos_label: Any = None,
     ) -> None:
         self.metric = metric
         self.random_state = random_state
         self.cv = cv
+        self.pos_label = pos_label
 
     def check_params(self) -> None:
         """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
         if self.cv is not None:
             check_scalar(self.cv, "cv", Integral, min_val=2)
-        if not (callable(self.metric) or (isinstance(self.metric, str) and self.metric in RULES)):
-            raise ValueError(
-                f"metric must be a function of (y, predicted) or one of {', '.join(RULES)}; "
-                f"not {self.metric!r}."
-            )
+        check_aim(self.metric)
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit the members, their weights and the decision rule.
@@ -126,14 +125,13 @@ class BlendClassifier(ClassifierMixin, BaseEstimator):
             "kernel": Kernel(),
         }
         scores = np.array([m.cross_fit(rows, codes, folds, rng).T for m in self.members_.values()])
-        weights, self.offsets_ = fit_stack(scores, codes)
+        weights, self.offsets_ = calibrate(scores, codes)
         self.weights_ = dict(zip(self.members_, weights.tolist(), strict=True))
 
         self.oof_proba_ = self._probabilities(np.tensordot(weights, scores, 1).T)
-        if isinstance(self.metric, str):
-            self.rule_ = expected_best_rule(self.metric, positions, self.oof_proba_)
-        else:
-            self.rule_ = tune_rule(labels, self.oof_proba_, True, self.metric)
+        self.rule_ = best_rule(
+            self.metric, self.pos_label, labels, self.oof_proba_, are_calibrated=True
+        )
         self.threshold_ = self.rule_.threshold
         return self
 

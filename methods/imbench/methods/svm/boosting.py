@@ -9,8 +9,8 @@ from sklearn.svm import SVC
 from sklearn.utils import check_scalar
 from sklearn.utils.class_weight import compute_sample_weight
 
+from imbench.methods.metrics import MetricOfLabels
 from imbench.methods.svm.base import PairwiseSVM, decide
-from imbench.methods.two_classes import gmean
 
 # A held-out quarter of a smaller minority would be empty.
 FEWEST_TO_HOLD_OUT = 4
@@ -82,6 +82,7 @@ class BoostingSVM(PairwiseSVM):
             X, is_minority, test_size=0.25, stratify=is_minority, random_state=self.random_state
         )
         votes = _running_votes(*self._boost(rows, classes, self.max_rounds), held_rows)
+        gmean = MetricOfLabels("gmean")
         return 1 + int(np.argmax([gmean(held_classes, vote > 0) for vote in votes]))
 
     def _boost(

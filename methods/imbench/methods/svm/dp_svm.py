@@ -8,10 +8,10 @@ from sklearn.svm import SVC
 from sklearn.utils import check_random_state, check_scalar
 
 from imbench.methods.baselines.base import cap_neighbors
+from imbench.methods.metrics import MetricOfLabels
 from imbench.methods.svm import overlap, pruning
 from imbench.methods.svm.base import PairwiseSVM, decide
 from imbench.methods.svm.separability import is_linearly_separable
-from imbench.methods.two_classes import gmean
 
 
 class DPSVM(PairwiseSVM):
@@ -186,4 +186,5 @@ def _best_on(
     """The first fit with the highest G-mean."""
     if len(fits) == 1:
         return next(iter(fits.items()))
+    gmean = MetricOfLabels("gmean")
     return max(fits.items(), key=lambda fit: gmean(is_minority, decide(fit[1], X) > 0))

@@ -11,6 +11,7 @@ from typing import Any
 
 from rich.console import Console
 
+from imbench.runner.backends.launching import get_ready
 from imbench.runner.backends.supervisor import Limits, Supervisor
 from imbench.runner.errors import UsageError, describe
 from imbench.runner.estimators.finder import CodeFinder
@@ -137,6 +138,7 @@ class _Post:
     """
 
     def __init__(self, limits: Limits) -> None:
+        get_ready(limits.processor)
         self.supervisor, self.finder = Supervisor(limits), CodeFinder()
         self.checked: set[str] = set()
         self.timer: threading.Timer | None = None

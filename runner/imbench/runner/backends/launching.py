@@ -28,10 +28,11 @@ ONE_THREAD = dict.fromkeys(
         "BLIS_NUM_THREADS",
         "VECLIB_MAXIMUM_THREADS",
         "NUMBA_NUM_THREADS",
-        "LOKY_MAX_CPU_COUNT",
     ),
     "1",
 )
+# Only for workers: the main process must still count the cores, for n_jobs=-1.
+ONE_CORE = ONE_THREAD | {"LOKY_MAX_CPU_COUNT": "1"}
 # Libraries read these when they are imported, so a nursery serves only one setting of them.
 READ_AT_IMPORT = ("OPENBLAS_", "NPY_", "NUMBA_", "MKL_", "SKLEARN_", "PYTHON", "HOME")
 
@@ -45,8 +46,8 @@ class Worker(NamedTuple):
 
 
 class _Nursery:
-    def __init__(self, connection: Connection, identity: object) -> None:
-        self.connection, self.identity = connection, identity
+    def __init__(self, connection: Connection, setting: object, code: str) -> None:
+        self.connection, self.setting, self.code = connection, setting, code
         self._asking = threading.Lock()
 
     def fork(self, environment: Mapping[str, str]) -> Worker:
@@ -74,21 +75,25 @@ def launch(processor: Mapping[str, str]) -> Worker:
     if not CAN_FORK:
         process, connection = _spawn(serve, processor)
         return Worker(process.pid, connection, lambda: process.join(5) or process.exitcode)
-    environment = {**os.environ, **ONE_THREAD, **processor}
+    environment = {**os.environ, **ONE_CORE, **processor}
     try:
-        return get_ready(processor).fork(environment)
+        ready = _nursery if _nursery and _nursery.setting == _setting(processor) else None
+        return (ready or get_ready(processor)).fork(environment)
     except (EOFError, OSError):  # the nursery was killed
         _nursery = None
         return get_ready(processor).fork(environment)
 
 
 def get_ready(processor: Mapping[str, str]) -> Any:
-    """Let the nursery import its libraries, on a core that planning leaves idle."""
+    """Let the nursery import its libraries, on a core that planning leaves idle.
+
+    Each run calls this once. A nursery whose code has since been edited or upgraded is replaced.
+    """
     global _nursery
     with _starting:
-        identity = _identity(processor)
-        if CAN_FORK and (_nursery is None or _nursery.identity != identity):
-            _nursery = _Nursery(_spawn(nursery.tend, processor)[1], identity)
+        wanted = _setting(processor), _code()
+        if CAN_FORK and (_nursery is None or (_nursery.setting, _nursery.code) != wanted):
+            _nursery = _Nursery(_spawn(nursery.tend, processor)[1], *wanted)
         return _nursery
 
 
@@ -97,9 +102,8 @@ def fork_nursery_from_this_process() -> None:
     global _nursery
     if not CAN_FORK or "numpy" in sys.modules:
         return
-    # This process must still count the cores, for n_jobs=-1.
-    os.environ.update({name: one for name, one in ONE_THREAD.items() if name.endswith("THREADS")})
-    identity = _identity({})
+    os.environ.update(ONE_THREAD)
+    setting, code = _setting({}), _code()
     import_libraries()
     ours, theirs = multiprocessing.Pipe()
 
@@ -109,14 +113,17 @@ def fork_nursery_from_this_process() -> None:
 
     with theirs, _interrupts_blocked():
         nursery.fork(tend)
-    _nursery = _Nursery(ours, identity)
+    _nursery = _Nursery(ours, setting, code)
 
 
-def _identity(processor: Mapping[str, str]) -> object:
-    """A nursery is replaced once the code that it imported has been edited or upgraded."""
-    environment = {**os.environ, **ONE_THREAD, **processor}
+def _setting(processor: Mapping[str, str]) -> object:
+    environment = {**os.environ, **ONE_CORE, **processor}
     read = {name: value for name, value in environment.items() if name.startswith(READ_AT_IMPORT)}
-    return os.getpid(), read, CodeFinder().find(ALWAYS_USED).installed_digest
+    return os.getpid(), read
+
+
+def _code() -> str:
+    return CodeFinder().find(ALWAYS_USED).installed_digest
 
 
 def _spawn(target: Callable[..., None], processor: Mapping[str, str]) -> tuple[Any, Connection]:
@@ -127,7 +134,7 @@ def _spawn(target: Callable[..., None], processor: Mapping[str, str]) -> tuple[A
 
     context = get_context("loky")
     ours, theirs = context.Pipe()
-    environment = {**ONE_THREAD, **processor}
+    environment = {**ONE_CORE, **processor}
     process = context.Process(
         target=target, args=(theirs, os.getpid()), env=environment, daemon=True
     )

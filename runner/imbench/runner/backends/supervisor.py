@@ -16,7 +16,7 @@ from typing import Any
 import psutil
 
 from imbench.runner.backends.launching import Worker, launch
-from imbench.runner.backends.messages import RunChecks, RunTask, Stage
+from imbench.runner.backends.worker import RunChecks, RunTask, Stage
 from imbench.runner.estimators.checks import Check
 from imbench.runner.planning.cells import Result, SplitData, Task
 

@@ -8,13 +8,42 @@ import multiprocessing
 import os
 import signal
 import sys
+from dataclasses import dataclass
+from enum import Enum, auto
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from imbench.runner.backends.messages import RunChecks, Stage
 from imbench.runner.errors import UsageError
 
+if TYPE_CHECKING:
+    from imbench.runner.estimators.checks import Check
+    from imbench.runner.planning.cells import SplitData, Task
+
 _PR_SET_PDEATHSIG = 1
+
+
+@dataclass(frozen=True)
+class RunChecks:
+    """Answered by the first refusal, a UsageError, or by Stage.READY."""
+
+    checks: list["Check"]
+
+
+@dataclass(frozen=True)
+class RunTask:
+    """Answered by Stage.READY, Stage.SHARED_WORK_DONE, and then a Result for each classifier.
+
+    ``data`` is None if the worker has them from the task before.
+    """
+
+    task: "Task"
+    data: "SplitData | None"
+
+
+class Stage(Enum):
+    READY = auto()
+    SHARED_WORK_DONE = auto()
 
 
 def import_libraries() -> None:

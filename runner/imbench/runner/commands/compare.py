@@ -27,23 +27,24 @@ def main(arguments: list[str]) -> int:
 
     from imbench.results.ledger import EXTRAS
     from imbench.runner.comparing.comparison import Question, answer
+    from imbench.runner.comparing.inputs import from_file
     from imbench.runner.comparing.operating import OperatingPoint
-    from imbench.runner.comparing.subject import subject_of_file
 
     stem = re.sub(r"\W+", "_", options.file.stem)
-    overrides = [f"out={options.out or Path('results') / f'compare_{stem}'}", *options.overrides]
+    out = options.out or Path("results") / f"compare_{stem}"
     question = Question(
         options.metric,
         OperatingPoint(options.miss_cost, options.top, options.min_precision),
-        overrides + ["overwrite=true"] * options.overwrite,
+        options.overrides,
         options.config_dir,
+        {"out": out, "overwrite": options.overwrite},
     )
     names = ("target", "positive", "group", "time", "encoding", "sheet", "baseline", *LISTS)
     choices = {name: getattr(options, name) for name in names}
     choices["merge_classes"] = dict(options.merge_classes)
     given = {name: value for name, value in choices.items() if value}
     console = make_console()
-    comparison = answer(question, subject_of_file(options.file, options.test, given), console)
+    comparison = answer(question, from_file(options.file, options.test, given), console)
     summarise(comparison.results, console)
     for name in EXTRAS:
         if comparison.out and (comparison.out / name).exists():

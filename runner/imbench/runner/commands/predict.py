@@ -21,8 +21,7 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
 
     from imbench.results.csv_text import to_csv
-    from imbench.runner.comparing.saving import load_model
-    from imbench.runner.comparing.scoring import score_file
+    from imbench.runner.comparing.saved_model import load_model, score_file
 
     model = load_model(options.folder, trust=options.trust, config_dir=options.config_dir)
     table, notes = score_file(model, options.file, options.encoding, options.sheet)

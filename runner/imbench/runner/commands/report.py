@@ -18,8 +18,8 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
 
     from imbench.reports import PrintStyle, draw, read_results
-    from imbench.results.claiming import claimed
     from imbench.results.folder import read_manifest
+    from imbench.results.overwriting import locked
 
     style = PrintStyle(
         width=options.width,
@@ -29,7 +29,7 @@ def main(arguments: list[str]) -> int:
         matplotlib_style=options.style,
     )
     read_manifest(options.folder)
-    with claimed(options.folder):
+    with locked(options.folder):
         draw(options.folder, force=True, style=style, overwrite=options.overwrite)
         summarise(read_results(options.folder), make_console())
     return 0

@@ -1,5 +1,6 @@
 """Run the `compare` experiment on one data set, from Python or from a file."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,34 +11,38 @@ import pandas as pd
 from rich.console import Console
 
 from imbench.datasets.dataset import Dataset
-from imbench.datasets.spelling import listing
-from imbench.methods.blend.expectation import RULES
-from imbench.results.claiming import what_is_lost
+from imbench.methods.metrics import Metric, Need
+from imbench.reports.analysis.statistics import corrected_resampled_t
 from imbench.results.config import Config
 from imbench.results.errors import ResultError
 from imbench.results.folder import Results, read_manifest
-from imbench.results.ledger import EXTRAS, Ledger
-from imbench.runner.comparing.conclusion import Conclusion, conclude
+from imbench.results.ledger import EXTRAS, MODEL, PIPELINE, Ledger
+from imbench.results.overwriting import what_is_lost
+from imbench.runner.comparing.finishing import finish
+from imbench.runner.comparing.held_out import (
+    HeldOut,
+    beats_chance_over_time,
+    score_with_interval,
+    summarise,
+)
+from imbench.runner.comparing.inputs import Inputs, from_memory
 from imbench.runner.comparing.model import DecisionModel
 from imbench.runner.comparing.operating import OperatingPoint
-from imbench.runner.comparing.options import is_blend
-from imbench.runner.comparing.recommendation import Recommendation
-from imbench.runner.comparing.subject import Subject, subject_of_arrays
+from imbench.runner.comparing.picking import Contest, hold_contest
+from imbench.runner.comparing.recommendation import Expected, Findings, Recommendation, recommend
+from imbench.runner.comparing.saved_model import model_bytes
 from imbench.runner.config.experiment import Experiment, load_experiment
 from imbench.runner.config.overrides import command_line, setting_of
 from imbench.runner.config.settings import Settings
 from imbench.runner.config.user_folder import AXES, UserFolder
-from imbench.runner.errors import UsageError
-from imbench.runner.planning.forward import forward_folds
-from imbench.runner.run import Collected, run_experiment
+from imbench.runner.errors import UsageError, describe
+from imbench.runner.planning.cells import Splitter
+from imbench.runner.planning.samples import too_few_periods
+from imbench.runner.run import compute, holding_folder, publish
 from imbench.runner.terminal import make_console, printable
 
-# Scorers that the blend can aim at, under the name of a built-in metric.
-BLEND_AIMS = {
-    "matthews_corrcoef": "mcc",
-    **dict.fromkeys(("f1_macro", "jaccard", "jaccard_macro", "precision_macro"), "f1"),
-    **dict.fromkeys(("f1_micro", "f1_weighted", "jaccard_micro", "jaccard_weighted"), "accuracy"),
-}
+# Over fewer periods, a t-test would miss even a strong signal.
+FEWEST_PERIODS_TO_TEST = 5
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,6 +99,7 @@ class Question:
     point: OperatingPoint = field(default_factory=OperatingPoint)
     overrides: Sequence[str] = ()
     config_dir: Path | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
 
 
 def compare(
@@ -176,15 +182,16 @@ def compare(
     DataError
         If the data cannot be used.
     """
-    settings = ["cache=null", *[f"out={out}"] * bool(out), *["overwrite=true"] * overwrite]
     question = Question(
         metric,
         OperatingPoint(miss_cost, top, min_precision),
-        [*settings, *([overrides] if isinstance(overrides, str) else overrides)],
+        [overrides] if isinstance(overrides, str) else overrides,
         Path(config_dir) if config_dir else None,
+        {"cache": None, "out": out, "overwrite": overwrite},
     )
     choices = {
         "positive": positive,
+        "groups": groups,
         "time": time,
         "drop": drop,
         "keep": keep,
@@ -192,56 +199,125 @@ def compare(
         "numeric": numeric,
         "drop_classes": drop_classes,
         "merge_classes": merge_classes,
-        "baseline": baseline,
     }
-    subject = subject_of_arrays(X, y, groups, test, choices)
-    return answer(question, subject, make_console(quiet=not verbose))
+    inputs = from_memory(X, y, test, baseline, choices)
+    return answer(question, inputs, make_console(quiet=not verbose))
 
 
-def answer(question: Question, subject: Subject, console: Console) -> Comparison:
-    experiment, settings = configure(question, subject)
-    found: list[Conclusion] = []
+def answer(question: Question, inputs: Inputs, console: Console) -> Comparison:
+    """Score the options, pick one, finish it, and say what it does."""
+    experiment, settings = configure(question, inputs)
+    data = inputs.dataset
+    with holding_folder(experiment, settings, EXTRAS):
+        run = compute(experiment, settings, console)
+        contest = hold_contest(run.plan.config, run.scores, is_forward=data.time is not None)
+        metric = run.plan.procedures["data"].metric
+        point = question.point if question.point.given else _implied_point(contest, metric)
 
-    def finish(run: Collected) -> Collected:
         console.print("Fitting the pick, and trying it on held-out rows.")
-        found.append(conclude(run, subject, question.point, settings.workers, bool(settings.out)))
-        return found[0].collected
+        finished = finish(run, inputs, contest, point, settings, console)
+        model, held_out = finished.model, finished.held_out
+        path = str(inputs.file.resolve()) if inputs.file else None
+        with finished.blueprint.running():
+            code = finished.recipe.script(
+                path, data.target, inputs.reading, finished.blueprint.code
+            )
+            files, problems = _files(code, model) if settings.out else ({}, [])
 
-    results = run_experiment(experiment, settings, console, finish, EXTRAS)
-    [end] = found
-    return Comparison(
-        end.recommendation, end.model, end.pipeline, end.code, subject.dataset, results
-    )
+        found = Findings(
+            _with_signal_over_time(contest, data, held_out),
+            inputs,
+            run.scores,
+            point,
+            summarise(model, inputs, held_out),
+            held_out.pooled,
+            _expected(contest, metric, held_out, has_new_cut=point is not None),
+        )
+        advice = recommend(found)
+        advice = replace(advice, paragraphs=(*advice.paragraphs, *problems))
+        run = replace(run, manifest=run.manifest.but(recommendation=advice.record()))
+        results = publish(run, settings, files)
+    return Comparison(advice, model, finished.unfitted, code, data, results)
 
 
-def configure(question: Question, subject: Subject) -> tuple[Experiment, Settings]:
-    if taken := {"experiment", "datasets", "parts", "reuse"} & {
-        *map(setting_of, question.overrides)
-    }:
+def _implied_point(contest: Contest, metric: Metric) -> OperatingPoint | None:
+    """A metric of scores says nothing about a classifier's own cut, which may flag nobody."""
+    if metric.need is Need.LABELS:
+        return None
+    # Without a signal, the best F1 comes from flagging everybody.
+    return OperatingPoint(metric=metric.aim if contest.pick.has_signal else "gmean")
+
+
+def _with_signal_over_time(contest: Contest, data: Dataset, held_out: HeldOut) -> Contest:
+    if data.time is None or held_out.rows is None or len(held_out.folds) >= FEWEST_PERIODS_TO_TEST:
+        return contest
+    if not beats_chance_over_time(held_out.pooled, data.time[held_out.rows]):
+        return contest
+    return replace(contest, pick=replace(contest.pick, has_signal=True))
+
+
+def _expected(contest: Contest, metric: Metric, held_out: HeldOut, has_new_cut: bool) -> Expected:
+    """From the test rows or, if there are none or the metric has no value there, from the folds."""
+    folds, estimate = held_out.folds, contest.pick.expected
+    if held_out.rows is None:
+        if math.isfinite(metric.compute(folds[0])):
+            return Expected(*score_with_interval(metric, folds[0]), is_from_test=True)
+    elif has_new_cut:  # the options' scores were of another cut, or of uncalibrated probabilities
+        scores = [metric.sign * metric.compute(fold) - contest.pick.luck for fold in folds]
+        estimate = corrected_resampled_t(scores, contest.test_to_train)
+    mean, *ends = (metric.sign * value for value in estimate[:3])
+    low, high = np.clip(sorted(ends), *_bounds(metric, metric.sign * contest.scores)).tolist()
+    return Expected(float(np.clip(mean, low, high)), low, high)
+
+
+def _bounds(metric: Metric, scores: np.ndarray) -> tuple[float, float]:
+    """Those of another's metric are judged by its scores."""
+    if math.isfinite(metric.perfect):
+        return metric.bounds
+    if scores.max() <= 0:
+        return -np.inf, 0
+    return (0, 1) if scores.min() >= 0 and scores.max() <= 1 else metric.bounds
+
+
+def _files(code: str, model: DecisionModel) -> tuple[dict[str, bytes], list[str]]:
+    """The script and the saved model, and a note if the model cannot be saved."""
+    files = {PIPELINE: code.encode(errors="backslashreplace")}
+    try:
+        return files | {MODEL: model_bytes(model)}, []
+    except Exception as error:
+        return files, [f"The model cannot be saved without pickle ({describe(error)})."]
+
+
+def configure(question: Question, inputs: Inputs) -> tuple[Experiment, Settings]:
+    overridden = set(map(setting_of, question.overrides))
+    if taken := overridden & {"experiment", "datasets", "parts", "reuse"}:
         raise UsageError(f"compare sets '{min(taken)}' itself; leave that override out.")
-    is_overridden = any("protocol.metric=" in override for override in question.overrides)
     metric = question.metric or ("average_precision" if question.point.given else "gmean")
     if not isinstance(metric, str):
         raise UsageError("metric must be the name of a metric or of a scikit-learn scorer.")
-    patch = {} if is_overridden else {"protocol": {"metric": metric}}
-    user = UserFolder(question.config_dir)
+    patch: dict[str, Any] = {"title": f"What works on {inputs.entry['label']}"}
+    if not any("protocol.metric=" in override for override in question.overrides):
+        patch["protocol"] = {"metric": metric}
+    user, data = UserFolder(question.config_dir), inputs.dataset
     experiment, settings = load_experiment(
         ["+experiment=compare", *question.overrides],
         user,
-        {"datasets": {"data": subject.entry}},
-        patch | {"title": f"What works on {subject.entry['label']}"},
+        {"datasets": {"data": inputs.entry}},
+        patch,
+        question.settings,
     )
     config = experiment.config
-    _check(config, subject.dataset, question.point)
-    config = config.but(classifiers=_aimed(config), outputs=_outputs(config, subject.dataset))
+    _check(config, inputs, question.point)
+    if len(data.classes) > 2:
+        outputs = {n: spec for n, spec in config.outputs.items() if spec.get("kind") != "curves"}
+        config = config.but(outputs=outputs)
     command = "imbench.runner.compare(...)"
-    if subject.file:
-        flags = _flags(subject.flags | {"metric": question.metric} | question.point.given)
-        command = command_line(question.overrides, user, ["compare", subject.entry["file"], *flags])
+    if inputs.file:
+        flags = _flags(inputs.flags | {"metric": question.metric} | question.point.given)
+        command = command_line(question.overrides, user, ["compare", inputs.entry["file"], *flags])
     if settings.out and _only_the_metric_differs(settings.out, config):
         settings = settings.but(overwrite=True)
-    data = {"data": subject.dataset}
-    return replace(experiment, config=config, command=command, data=data), settings
+    return replace(experiment, config=config, command=command, data={"data": data}), settings
 
 
 def _only_the_metric_differs(out: Path, config: Config) -> bool:
@@ -255,50 +331,17 @@ def _only_the_metric_differs(out: Path, config: Config) -> bool:
     return is_unedited and not what_is_lost(out, as_before, frozenset(AXES))
 
 
-def _check(config: Config, data: Dataset, point: OperatingPoint) -> None:
-    split = config.protocol.split
+def _check(config: Config, inputs: Inputs, point: OperatingPoint) -> None:
+    split, data = config.protocol.split, inputs.dataset
     if (split.folds or 0) < 3 or split.splitter or config.protocol.optimistic:
         raise UsageError(
             "compare needs at least 3 folds of its own, and no `pick`, for an honest estimate."
         )
-    if len(data.classes) > 2:
-        if point.given:
-            raise UsageError("An operating point needs two classes. Name one with --positive.")
-        units = np.arange(len(data.y)) if data.groups is None else data.groups
-        sizes = {c: len(np.unique(units[data.y == code])) for code, c in enumerate(data.classes)}
-        if small := {str(c): size for c, size in sizes.items() if size < (split.folds or 0)}:
-            raise UsageError(
-                f"Some classes have fewer than the {split.folds} rows or groups that folds need: "
-                f"{listing(f'{label!r} ({size})' for label, size in small.items())}. Drop them "
-                f'with --drop-classes "{",".join(small)}", merge them with --merge-classes '
-                f'"other={",".join(small)}", or name one class with --positive.'
-            )
-    time = data.time
-    if time is not None and len(forward_folds(time, data.y, data.groups, split.folds, None)) < 2:
-        raise UsageError(
-            "The rows are ordered in time, but fewer than three periods hold every class, so no "
-            "model can be validated on later rows. Add data from a longer time. If the order does "
-            "not matter, add --time none, and --drop the column."
-        )
-
-
-def _aimed(config: Config) -> dict[str, Any]:
-    """The classifiers, with the blend's decision rule aimed at the run's metric."""
-    metric = config.protocol.metric
-    aim = metric if metric in RULES else BLEND_AIMS.get(metric, "gmean")
-    return {
-        name: entry.but(estimator={"metric": aim} | (entry.estimator or {}))
-        if is_blend(entry)
-        else entry
-        for name, entry in config.classifiers.items()
-    }
-
-
-def _outputs(config: Config, data: Dataset) -> dict[str, Any]:
-    outputs = config.outputs.items()
-    return {
-        n: spec for n, spec in outputs if spec.get("kind") != "curves" or len(data.classes) == 2
-    }
+    if len(data.classes) > 2 and point.given:
+        raise UsageError("An operating point needs two classes. Name one with --positive.")
+    rows = np.arange(len(data.y))
+    if data.time is not None and len(Splitter(split.folds).split(data, rows, seed=0)) < 2:
+        raise UsageError(too_few_periods(inputs.entry["label"]))
 
 
 def _flags(choices: Mapping[str, Any]) -> Iterator[str]:

@@ -4,20 +4,19 @@ import hashlib
 import os
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter
+from sklearn.utils.validation import check_is_fitted
 
 from imbench.datasets.dataset import Dataset, Rows
 from imbench.datasets.errors import DataError
 from imbench.datasets.io.files import read_table
-from imbench.datasets.prepare.choices import find_column
-from imbench.datasets.prepare.encoder import make_encoder
+from imbench.datasets.prepare.choices import ALL_NUMBERS, NO_TIME, find_column
 from imbench.datasets.prepare.features import (
     ColumnTypes,
     column_types,
@@ -26,11 +25,11 @@ from imbench.datasets.prepare.features import (
     tidy,
 )
 from imbench.datasets.prepare.preparing import from_arrays
-from imbench.methods.blend.stacking import fit_stack, log_probabilities
-from imbench.methods.folds import fewest_groups, stratified_folds
-from imbench.results.predictions import Predictions
+from imbench.methods.decisions import calibrate, log_probabilities
+from imbench.methods.folds import fewest_groups, forward_folds, stratified_folds
 from imbench.runner.comparing.operating import OperatingPoint
-from imbench.runner.planning.forward import forward_folds
+from imbench.runner.evaluation import pipeline
+from imbench.runner.evaluation.answers import decisions_of
 
 INNER_FOLDS = 3
 # Added to probabilities before their logarithm is taken, as a forest's are often exactly 0.
@@ -148,8 +147,13 @@ class DecisionModel(ClassifierMixin, BaseEstimator):
         -------
         self
         """
-        rows = np.arange(len(data.y)) if rows is None else rows
-        self.columns_ = column_types(data.X[list(self.columns)])
+        if list(data.X.columns) != list(self.columns):
+            data = replace(data, X=data.X[list(self.columns)])
+        with pipeline.global_generators_restored():
+            return self._fit(data, np.arange(len(data.y)) if rows is None else rows)
+
+    def _fit(self, data: Dataset, rows: np.ndarray) -> Self:
+        self.columns_ = column_types(data.X)
         self.classes_, self.places_ = _sorted_labels(data.classes)
         self.positive_ = data.classes[1] if len(data.classes) == 2 else None
         self.steps_ = self._fit_steps(data, rows)
@@ -158,13 +162,13 @@ class DecisionModel(ClassifierMixin, BaseEstimator):
         y, probabilities = data.y[rows], getattr(self.steps_.classifier, "oof_proba_", None)
         if probabilities is None or self.sampler is not None or data.time is not None:
             y, scores = self._validation_scores(data, rows)
-            self.calibration_ = fit_stack(scores.T[None], y)
+            self.calibration_ = calibrate(scores.T[None], y)
             probabilities = self._calibrated(scores)
         self.rule_ = None
         if self.point and self.point.top:
             # The share that is flagged depends on this very fit, which the folds' fits only
             # resemble. Its own scores of the training rows serve, unless it has overfitted them.
-            own = self.assess(data.X[list(self.columns)].iloc[rows])[0]
+            own = self.assess(data.X.iloc[rows])[0]
             if _log_loss(data.y[rows], own) > NOT_OVERFITTED * _log_loss(y, probabilities):
                 y, probabilities = data.y[rows], own
         self.rule_ = self.point.rule(y, probabilities) if self.point else None
@@ -246,30 +250,23 @@ class DecisionModel(ClassifierMixin, BaseEstimator):
         return found
 
     def _fit_steps(self, data: Dataset, rows: np.ndarray) -> "Steps":
-        frame, y = data.X[list(self.columns)].iloc[rows], np.asarray(data.y[rows], dtype=np.int64)
-        encoder = make_encoder(frame, self.many_categories, self.random_state)
-        transformers, X = [encoder], _dense(encoder.fit_transform(frame, y))
-        groups = None if data.groups is None else data.groups[rows]
-        chain = self.sampler.steps if isinstance(self.sampler, Pipeline) else [("", self.sampler)]
-        for given in (self.scaler, *(step for _, step in chain)):
-            if given is None or isinstance(given, str):
-                continue
-            if hasattr(step := clone(given, safe=False), "fit_resample"):
-                (X, y), groups = step.fit_resample(X, y), None
-            else:
-                X = step.fit_transform(X, y)
-                transformers.append(step)
-        classifier = clone(self.classifier, safe=False)
-        takes_groups = groups is not None and has_fit_parameter(classifier, "groups")
-        classifier.fit(_dense(X), np.asarray(y), **({"groups": groups} if takes_groups else {}))
-        return Steps(transformers, classifier)
+        def maker(template: Any) -> pipeline.Maker:
+            return partial(clone, template, safe=False)
+
+        seed, make_scaler = self.random_state, None if self.scaler is None else maker(self.scaler)
+        train = pipeline.encode_and_scale(
+            data, rows, make_scaler, self.many_categories, seed, for_new_rows=True
+        )
+        if self.sampler is not None:
+            train = pipeline.resample(train, maker(self.sampler), seed)
+        return Steps(list(train.transformers), pipeline.fit(train, maker(self.classifier), seed))
 
     def _validation_scores(self, data: Dataset, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The classes and the scores of training rows, from fits that did not see them."""
         validated, scores = [], []
         for train, validation in _inner_folds(data, rows, self.random_state):
             steps = self._fit_steps(data, rows[train])
-            numbers = steps.transform(data.X[list(self.columns)].iloc[rows[validation]])
+            numbers = steps.transform(data.X.iloc[rows[validation]])
             scores.append(_log_scores(steps.classifier, numbers, len(data.classes)))
             validated.append(rows[validation])
         return data.y[np.concatenate(validated)], np.concatenate(scores)
@@ -288,9 +285,7 @@ class Steps:
     classifier: Any
 
     def transform(self, X: Any) -> np.ndarray:
-        for transformer in self.transformers:
-            X = _dense(transformer.transform(X))
-        return X
+        return pipeline.transformed(X, self.transformers)
 
 
 def fingerprint(features: pd.DataFrame, y: Any) -> str:
@@ -300,16 +295,12 @@ def fingerprint(features: pd.DataFrame, y: Any) -> str:
     return hashlib.sha256(content.encode() + labels.tobytes()).hexdigest()[:16]
 
 
-def as_predictions(
-    y: np.ndarray, probabilities: np.ndarray, predicted: np.ndarray, classes: tuple[Any, ...]
-) -> Predictions:
-    """The output of ``assess`` in the form that metrics take."""
-    shares = probabilities[:, 1] if len(classes) == 2 else probabilities
-    return Predictions(y, predicted, shares, shares, classes)
-
-
 def _as_dataset(features: pd.DataFrame, y: Any, options: dict[str, Any]) -> Dataset:
+    """The columns keep the roles that they had in the comparison, so none is looked for."""
     kept: dict[str, Any] = {"keep": list(features.columns), "categorical": text_columns(features)}
+    kept["numeric"] = ALL_NUMBERS
+    if options.get("time") is None:
+        options["time"] = NO_TIME
     if (identifier := options.pop("identifier", None)) is not None:
         # It is found again, and joins rows into groups as it did in the comparison.
         features = features.assign(**{str(identifier.name): identifier.array})
@@ -347,9 +338,8 @@ def _inner_folds(data: Dataset, rows: np.ndarray, seed: int) -> list[Rows]:
 
 def _log_scores(classifier: Any, X: np.ndarray, n_classes: int) -> np.ndarray:
     """Scores on the scale of log-odds: one column for two classes, and else one for each."""
-    by_pairs = n_classes > 2 and getattr(classifier, "decision_function_shape", None) == "ovo"
-    if hasattr(classifier, "decision_function") and not by_pairs:
-        return np.reshape(classifier.decision_function(X), (len(X), -1)).astype(np.float64)
+    if (decisions := decisions_of(classifier, X)) is not None:
+        return decisions.reshape(len(X), -1)
     if hasattr(classifier, "predict_proba"):
         shares = np.asarray(classifier.predict_proba(X), dtype=np.float64)
     else:
@@ -360,7 +350,3 @@ def _log_scores(classifier: Any, X: np.ndarray, n_classes: int) -> np.ndarray:
 
 def _log_loss(y: np.ndarray, probabilities: np.ndarray) -> float:
     return float(-np.log(probabilities[np.arange(len(y)), y] + 1e-12).mean())
-
-
-def _dense(X: Any) -> np.ndarray:
-    return np.ascontiguousarray(X.toarray() if hasattr(X, "toarray") else X, dtype=np.float64)

@@ -6,9 +6,7 @@ from numbers import Real
 
 import numpy as np
 
-from imbench.methods.blend.expectation import expected_best_rule
-from imbench.methods.decisions import DecisionRule
-from imbench.results.metrics import hits_by_threshold
+from imbench.methods.decisions import DecisionRule, best_rule, precise_threshold
 from imbench.runner.errors import UsageError
 
 # Each setting's upper limit, and what it must be.
@@ -75,21 +73,5 @@ class OperatingPoint:
         if self.top is not None:
             return DecisionRule(True, float(np.quantile(risk, 1 - self.top)))
         if self.min_precision is not None:
-            return DecisionRule(True, _precise_threshold(y == 1, risk, self.min_precision))
-        return expected_best_rule(self.metric or "gmean", y, probabilities)
-
-
-def _precise_threshold(is_positive: np.ndarray, risk: np.ndarray, wanted: float) -> float:
-    """The lowest threshold whose precision is a standard error above the wanted one.
-
-    Without that margin, the lowest would be one that reached it by luck. If there is none, it is
-    the threshold whose precision is surest.
-    """
-    false, true = hits_by_threshold(is_positive, risk)
-    flagged = true + false
-    # The lower end of Wilson's interval, at one standard error.
-    surely = (true + 0.5 - np.sqrt(true * false / flagged + 0.25)) / (flagged + 1)
-    reaching = np.flatnonzero(surely >= wanted)
-    last = reaching[true[reaching].argmax()] if len(reaching) else surely.argmax()
-    levels = np.append(np.unique(risk)[::-1], 0)
-    return float(levels[last : last + 2].mean())
+            return DecisionRule(True, precise_threshold(y == 1, risk, self.min_precision))
+        return best_rule(self.metric or "gmean", 1, y, probabilities, are_calibrated=True)

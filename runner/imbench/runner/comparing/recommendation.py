@@ -3,20 +3,20 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from imbench.datasets.prepare.leaks import giveaways, joint_flags
+from imbench.methods.metrics import METRICS, Predictions, auc
 from imbench.reports.analysis.decision import Decision
 from imbench.reports.analysis.statistics import MeanDifference
 from imbench.reports.wording import capital, listing
 from imbench.results.columns import FAILURES
-from imbench.results.metrics import auc, brier, recalls
-from imbench.results.predictions import Predictions
+from imbench.runner.comparing.inputs import Inputs
 from imbench.runner.comparing.operating import OperatingPoint
-from imbench.runner.comparing.options import (
+from imbench.runner.comparing.picking import (
     OPTION,
     Contest,
     Option,
@@ -24,7 +24,6 @@ from imbench.runner.comparing.options import (
     is_blend,
     resamples,
 )
-from imbench.runner.comparing.subject import Subject
 
 # Mean predicted risk over the true rate, beyond which probabilities are called distorted.
 DISTORTED = 1.25
@@ -80,32 +79,39 @@ class Recommendation:
         return vars(self) | {"decision": self.decision.model_dump()}
 
 
+class Expected(NamedTuple):
+    """The finished model's score on new rows, and the ends of its interval."""
+
+    score: float
+    low: float
+    high: float
+    is_from_test: bool = False
+
+
 @dataclass(frozen=True)
 class Findings:
-    """``expected`` is the score on new rows, with the ends of its interval."""
-
     contest: Contest
-    subject: Subject
+    inputs: Inputs
     table: pd.DataFrame
     point: OperatingPoint | None
     decision: Decision
     held_out: Predictions
-    expected: tuple[float, float, float]
+    expected: Expected
 
 
 def recommend(found: Findings) -> Recommendation:
     contest = found.contest
     plain = [*_counts(found), *_operating_point(found), *_baseline(found), *_columns(found)]
     evidence = [*_evidence(found), *_calibration(found), *_left_out(found)]
-    if not contest.selection.has_signal:
+    if not contest.pick.has_signal:
         plain.insert(0, _chance(contest))
     return Recommendation(
-        *contest.pick,
-        resamples(contest.config, contest.pick),
-        contest.selection.has_signal,
+        *contest.picked,
+        resamples(contest.config, contest.picked),
+        contest.pick.has_signal,
         contest.config.protocol.metric,
-        found.expected[0],
-        found.expected[1:],
+        found.expected.score,
+        (found.expected.low, found.expected.high),
         _headline(contest),
         (*plain, *evidence),
         found.decision.but(plain=plain, evidence=evidence),
@@ -113,31 +119,36 @@ def recommend(found: Findings) -> Recommendation:
 
 
 def _headline(contest: Contest) -> str:
-    advice = "" if resamples(contest.config, contest.pick) else "Do not resample. "
-    if not contest.selection.has_signal:
+    advice = "" if resamples(contest.config, contest.picked) else "Do not resample. "
+    if not contest.pick.has_signal:
         return f"{advice}No option predicts these labels clearly better than chance."
-    return f"{advice}Use {contest.name(contest.pick)}."
+    return f"{advice}Use {contest.name(contest.picked)}."
 
 
 def _chance(contest: Contest) -> str:
-    area = contest.selection.expected_auc
+    area = contest.pick.expected_auc
     return (
         f"On held-out rows the AUC is {area.mean:.3f} ({_interval(*np.clip(area[1:3], 0, 1))}), "
         "and guessing gives 0.5. Balancing the classes can raise the G-mean even then, but so does "
         "tossing a coin. More rare cases or better features would help; resampling cannot add "
-        f"information. If you need a model anyway, take {contest.name(contest.pick)}."
+        f"information. If you need a model anyway, take {contest.name(contest.picked)}."
     )
 
 
 def _counts(found: Findings) -> Iterator[str]:
     decision = found.decision
-    source = f"These counts come from {decision.rows:,} {_held_out_rows(found.subject)}."
+    source = f"These counts come from {decision.rows:,} {_held_out_rows(found.inputs)}."
     if len(decision.classes) > 2:
-        confusion = np.array(decision.confusion)
-        rates = sorted(zip(recalls(confusion), decision.classes, strict=True))
+        counts = found.held_out.counts
+        recalls = zip(counts.recalls, decision.classes, strict=True)
+        rates = sorted((rate, label) for rate, label in recalls if not math.isnan(rate))
         shares = listing((f"{rate:.0%} of {label!r}" for rate, label in rates), 8)
-        right = 1000 * confusion.trace() / decision.rows
+        right = 1000 * counts.hits.sum() / decision.rows
         yield f"Of 1,000 cases it labels {right:,.0f} correctly. It finds {shares}. {source}"
+        if absent := [
+            repr(c) for c, n in zip(decision.classes, counts.actual, strict=True) if not n
+        ]:
+            yield f"Those rows have no case of {listing(absent, 8)}."
         return
     cases = 1000 * 10 ** max(math.ceil(math.log10(decision.rows / decision.positives / 1000)), 0)
     scale = cases / decision.rows
@@ -146,7 +157,7 @@ def _counts(found: Findings) -> Iterator[str]:
         round(scale * n, digits)
         for n in (decision.caught, decision.false_alarms, decision.positives)
     )
-    column = found.subject.dataset.target
+    column = found.inputs.dataset.target
     kind = f"{'labelled' if column == 'y' else f'whose {column} is'} {decision.classes[1]!r}"
     yield (
         f"Of {cases:,} cases it flags {caught + alarms:,g}, catches {caught:,g} of the "
@@ -154,10 +165,10 @@ def _counts(found: Findings) -> Iterator[str]:
     )
 
 
-def _held_out_rows(subject: Subject) -> str:
-    if subject.test:
+def _held_out_rows(inputs: Inputs) -> str:
+    if inputs.test:
         return "test rows"
-    if subject.dataset.time is not None:
+    if inputs.dataset.time is not None:
         return "rows, each scored by a model that was fitted on earlier rows only"
     return "rows, each scored by a model that was fitted without it"
 
@@ -204,7 +215,7 @@ def _operating_point(found: Findings) -> Iterator[str]:
 
 
 def _baseline(found: Findings) -> Iterator[str]:
-    if (name := found.subject.baseline_name) is None:
+    if (name := found.inputs.baseline_name) is None:
         return
     if (rival := found.decision.baseline) is None:
         yield f"The baseline {name!r} has no score for a class of the held-out rows."
@@ -227,9 +238,9 @@ def _columns(found: Findings) -> Iterator[str]:
     importance = found.decision.importance
     floor = max(SMALLEST_IMPORTANCE, 0.1 * max(importance.values()))
     names = [repr(name) for name, loss in importance.items() if loss >= floor][:5]
-    if names and found.contest.selection.has_signal:
+    if names and found.contest.pick.has_signal:
         yield f"It relies most on {listing(names)}."
-    X, y = found.subject.dataset.X, found.subject.dataset.y
+    X, y = found.inputs.dataset.X, found.inputs.dataset.y
     alone = giveaways(X, y)
     if suspects := [*alone, *joint_flags(X.drop(columns=alone), y)]:
         yield (
@@ -245,12 +256,12 @@ def _columns(found: Findings) -> Iterator[str]:
 
 
 def _evidence(found: Findings) -> Iterator[str]:
-    contest, (score, low, high) = found.contest, found.expected
-    selection, metric = contest.selection, contest.config.protocol.metric
+    contest, (score, low, high, is_from_test) = found.contest, found.expected
+    metric = contest.config.protocol.metric
     label = contest.config.metric_label(metric)
     label = label.lower() if label == capital(metric.replace("_", " ")) != "F1" else label
-    if found.subject.test:
-        validated = contest.config.direction(metric) * selection.expected.mean
+    if is_from_test:
+        validated = contest.config.direction(metric) * contest.pick.expected.mean
         basis = (
             "This is its score on the test rows, which played no part in picking it, with a "
             f"bootstrap interval. Validation on the training rows gave {validated:.3f}."
@@ -260,18 +271,20 @@ def _evidence(found: Findings) -> Iterator[str]:
             "This allows for the luck of picking among the options, so it can be worse than the "
             "table's mean."
         )
-    if found.subject.dataset.time is not None:
+    if found.inputs.test and not is_from_test:
+        basis += " It comes from validation, as the metric has no value on the test rows."
+    if found.inputs.dataset.time is not None:
         basis += (
             f" The options were validated forward in time, on {contest.scores.shape[2]} periods. "
             "Data that change in new ways can give a lower score."
         )
     yield f"Expected {label} on new rows: {score:.3f} ({_interval(low, high)}). {basis}"
-    if selection.has_signal:
+    if contest.pick.has_signal:
         yield " ".join(_ranking(contest))
 
 
 def _ranking(contest: Contest) -> Iterator[str]:
-    selection, config = contest.selection, contest.config
+    pick, config = contest.pick, contest.config
     among = f"{len(contest.options)} options"
     if counterweight := counterweight_of(config.protocol.metric):
         yield (
@@ -279,22 +292,21 @@ def _ranking(contest: Contest) -> Iterator[str]:
             f"{config.protocol.metric}, so options with a poor {config.metric_label(counterweight)}"
             " were passed over."
         )
-    means = config.direction(config.protocol.metric) * contest.scores.mean(axis=(1, 2))
-    if counterweight or means.argmax() != selection.best:
+    if counterweight or contest.scores.mean(axis=(1, 2)).argmax() != pick.best:
         among = "the options that qualify"
-    if selection.pick == selection.best:
+    if pick.place == pick.best:
         yield f"The pick has the best mean of {among}."
     else:
-        reason = "the pick is simpler"
-        if is_blend(config.classifiers[contest.pick.classifier]):
+        reason = "a linear model follows later rows more surely"
+        if is_blend(config.classifiers[contest.picked.classifier]):
             reason = "a blend of several models is steadier"
         yield (
-            f"{capital(contest.name(contest.options[selection.best]))} has the best mean of "
-            f"{among}, but its lead of {_difference(selection.shortfall)} could well be chance, "
-            f"and {reason}."
+            f"{capital(contest.name(contest.options[pick.best]))} has the best mean of {among}, "
+            f"but its lead of {_difference(contest.lead(pick.best, pick.place))} could well be "
+            f"chance, and {reason}."
         )
-    if selection.pick:
-        simplest, gain = contest.name(contest.options[0]), selection.gain_over_simplest
+    if pick.place:
+        simplest, gain = contest.name(contest.options[0]), contest.lead(pick.place, 0)
         yield f"The pick's lead over the simplest option, {simplest}, is {_difference(gain)}."
     test = "corrected resampled t-test" if contest.test_to_train else "t-test over the periods"
     yield f"Intervals and p-values are from the {test}."
@@ -302,7 +314,8 @@ def _ranking(contest: Contest) -> Iterator[str]:
 
 def _calibration(found: Findings) -> Iterator[str]:
     held_out = found.held_out
-    text = f"Calibration: on held-out rows the model's Brier score is {brier(held_out):.4f}"
+    brier = METRICS["brier"].compute(held_out)
+    text = f"Calibration: on held-out rows the model's Brier score is {brier:.4f}"
     if not held_out.is_binary:
         yield f"{text}."
         return

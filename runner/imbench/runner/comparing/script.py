@@ -1,18 +1,20 @@
 """A recommended model, as an object and as a Python file that builds the same."""
 
+import pkgutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from imbench.methods.metrics import METRICS, MetricOfLabels
 from imbench.results.config import MetricEntry
-from imbench.results.metrics import METRICS
-from imbench.runner.comparing.model import DecisionModel
 from imbench.runner.estimators.blueprint import Blueprint
-from imbench.runner.estimators.scorers import Scorer
+from imbench.runner.estimators.code import Code
+from imbench.runner.estimators.objects import public_name
+from imbench.runner.estimators.scorers import Scorer, function_for_cuts
 from imbench.runner.estimators.specs import TARGET, TUPLE, Spec, build, seeded
-from imbench.runner.evaluation.fitting import MetricOfLabels
 
+MODEL_CLASS = "imbench.runner.DecisionModel"
 SCRIPT = '''\
 """The model that imbench recommends, to read, change or fit again.
 
@@ -55,75 +57,86 @@ if __name__ == "__main__":
     except DataError as error:
         sys.exit(f"error: {{error}}")
 '''
-ALWAYS_IMPORTED = (
-    "imbench.datasets.DataError",
-    "imbench.datasets.read_table",
-    f"{DecisionModel.__module__}.DecisionModel",
-)
+ALWAYS_IMPORTED = ("imbench.datasets.DataError", "imbench.datasets.read_table", MODEL_CLASS)
 
 
-def metric_of_labels(metric: str | Mapping[str, Any], n_classes: int) -> MetricOfLabels:
-    """Make the function by which a wrapper tunes its threshold.
+def metric_of_labels(
+    metric: str | Mapping[str, Any], n_classes: int, labels: Sequence[Any] | None = None
+) -> MetricOfLabels:
+    """Make the function at which a model in pipeline.py aims its cut.
 
     Parameters
     ----------
     metric : str or mapping
-        The name of a built-in metric, or the config entry of another.
+        The name of a built-in metric, or the config entry of another. In the entry, a class or
+        function is written as ``{"name": ..., "arguments": {...}}``.
     n_classes : int
+        The number of classes.
+    labels : sequence, optional
+        Each class's label, for a scorer that reads them.
 
     Returns
     -------
     callable
-        ``metric(y, predicted)``, higher for better.
+        ``metric(y, predicted)``, higher for better. For a metric of scores it is the G-mean.
     """
-    classes = tuple(range(n_classes))
+    classes = tuple(labels or range(n_classes))
     if isinstance(metric, str):
-        return MetricOfLabels(METRICS[metric], classes)
-    entry = dict(metric)
-    if function := entry.get("function"):
-        entry["function"] = {TARGET: function["name"], **function["arguments"]}
-    typed = MetricEntry.model_validate(entry)
-    scorer = Scorer(typed, Blueprint(typed.function) if typed.function else None)
-    return MetricOfLabels(scorer.as_metric(classes), classes)
+        return MetricOfLabels(metric if METRICS[metric].of_counts else "gmean", classes)
+    specs = {
+        key: {TARGET: value["name"], **value["arguments"]}
+        for key, value in metric.items()
+        if isinstance(value, dict)
+    }
+    entry = MetricEntry.model_validate({**metric, **specs})
+    scorer = Scorer(entry, next(map(Blueprint, specs.values()), None))
+    return function_for_cuts(scorer.as_metric(classes), classes)
 
 
-def metric_spec(metric: str, entry: MetricEntry | None, n_classes: int) -> Spec:
+def metric_spec(entry: MetricEntry, classes: tuple[Any, ...]) -> Spec:
     """A call of ``metric_of_labels``. A function in it is only named, so that it is not called."""
-    given: Any = entry.model_dump(exclude_defaults=True) if entry else metric
-    if entry and entry.function:
-        arguments = dict(entry.function)
-        given["function"] = {"name": arguments.pop(TARGET), "arguments": arguments}
-    return {TARGET: f"{__name__}.metric_of_labels", "metric": given, "n_classes": n_classes}
+    given = entry.model_dump(exclude_defaults=True)
+    for key, value in given.items():
+        if isinstance(value, dict):
+            given[key] = {"name": value.pop(TARGET), "arguments": value}
+    spec = {TARGET: "imbench.runner.metric_of_labels", "metric": given, "n_classes": len(classes)}
+    return spec | {"labels": list(classes)} if isinstance(entry.scorer, dict) else spec
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """The arguments of a DecisionModel: ``specs`` are built, and ``plain`` are passed as they are.
+    """A DecisionModel's arguments: ``built`` are config values, and ``plain`` are the user's words.
 
-    ``code_folders`` hold the user's own classes.
+    Those stay out of the spec, where a column's name could be taken for a key.
     """
 
     columns: dict[str, Any]
-    specs: dict[str, Spec]
+    built: dict[str, Any]
     plain: dict[str, Any]
     seed: int
-    code_folders: Sequence[Path] = ()
 
-    def model(self) -> DecisionModel:
-        built = build(self.specs, self.seed)
-        return DecisionModel(self.columns, **built, **self.plain, random_state=self.seed)
+    @property
+    def spec(self) -> Spec:
+        return {TARGET: MODEL_CLASS, "columns": {}, **self.built}
 
-    def script(self, path: str | None, target: str | None, reading: Mapping[str, Any]) -> str:
+    @property
+    def params(self) -> dict[str, Any]:
+        """What to set on the model that the spec builds."""
+        return {"columns": self.columns, **self.plain}
+
+    def script(
+        self, path: str | None, target: str | None, reading: Mapping[str, Any], code: Code
+    ) -> str:
         """Whatever comes from the user enters through ``repr``, and so stays text."""
         targets = set(ALWAYS_IMPORTED)
-        arguments = [f"{name}={self._source(spec, targets)}" for name, spec in self.specs.items()]
+        arguments = [f"{name}={self._source(spec, targets)}" for name, spec in self.built.items()]
         arguments += [f"{name}={value!r}" for name, value in self.plain.items()]
         # Categories are learnt when it is fitted.
         columns = {n: kind if isinstance(kind, str) else [] for n, kind in self.columns.items()}
         modules: dict[str, list[str]] = {}
         for module, _, name in sorted(target.rpartition(".") for target in targets):
             modules.setdefault(module, []).append(name)
-        folders = [str(folder) for folder in self.code_folders]
+        folders = [f for f in code.folders if code.user_modules and Path(f).is_dir()]
         return SCRIPT.format(
             search_path=f"\nsys.path[:0] = {folders!r}\n" if folders else "",
             imports="\n".join(f"from {m} import {', '.join(n)}" for m, n in modules.items()),
@@ -149,6 +162,8 @@ class Recipe:
             values = (self._source(value, targets) for value in config.values())
             return f"{{{', '.join(f'{k!r}: {v}' for k, v in zip(keys, values, strict=True))}}}"
         target, arguments, nested = seeded(config, self.seed)
+        if target.startswith("imbench."):
+            target = public_name(pkgutil.resolve_name(target))
         targets.add(target)
         call = f"{target.rpartition('.')[2]}({keywords(arguments)})"
         return f"{call}.set_params({keywords(nested)})" if nested else call

@@ -11,7 +11,7 @@ from imbench.datasets.validation import Model, ValueLists, validate
 from imbench.results.config import Config
 from imbench.runner.config import review
 from imbench.runner.config.composition import Given, compose_config, merged
-from imbench.runner.config.overrides import command_line, replaced_axes
+from imbench.runner.config.overrides import command_line, replaced_axes, setting_of
 from imbench.runner.config.resolving import expand, resolve, shipped_entry
 from imbench.runner.config.settings import SETTING_NAMES, Settings
 from imbench.runner.config.user_folder import AXES, UserFolder
@@ -34,6 +34,7 @@ class Shorthands(Model):
     sensitivity_beside: list[str] | None = None
     stress: ValueLists = {}
     skip_missing: bool = False
+    multiclass_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class Experiment:
 
     ``replaced`` names the axes whose lists the user set, in place of the experiment's own. With
     ``skip_missing``, an entry that needs an extra which is not installed is left out, with a note.
+    With ``multiclass_only`` it takes the data sets of more than two classes, and if it is a part,
+    leaves the others to the experiment above it.
     """
 
     config: Config
@@ -56,6 +59,7 @@ class Experiment:
     notes: tuple[str, ...] = ()
     replaced: frozenset[str] = frozenset()
     skip_missing: bool = False
+    multiclass_only: bool = False
 
 
 def load_experiment(
@@ -63,12 +67,22 @@ def load_experiment(
     user: UserFolder,
     given: Given | None = None,
     patch: Mapping[str, Any] | None = None,
+    settings: Mapping[str, Any] | None = None,
     depth: int = 0,
 ) -> tuple[Experiment, Settings]:
-    """Compose, validate and expand. ``patch`` is merged into the composed config."""
+    """Compose, validate and expand.
+
+    ``patch`` is merged into the composed config. ``settings`` hold unless an override sets them.
+    """
     if depth > DEEPEST_PART:
         raise UsageError("The experiment's parts include the experiment itself.")
     composed = merged(compose_config(overrides, user, given), dict(patch or {}))
+    overridden = set(map(setting_of, overrides))
+    for name, value in (settings or {}).items():
+        if name not in overridden:
+            composed[name] = value
+        elif isinstance(value, list):
+            composed[name] = [*value, *composed[name]]
     short = validate(
         Shorthands, {key: composed[key] for key in Shorthands.model_fields}, UsageError
     )
@@ -93,6 +107,7 @@ def load_experiment(
         notes=tuple(review.unequal_budget(tuned)) if short.shared_grid else (),
         replaced=replaced_axes(overrides) | frozenset(given or ()),
         skip_missing=short.skip_missing,
+        multiclass_only=short.multiclass_only,
     )
     return experiment, read_settings(composed)
 

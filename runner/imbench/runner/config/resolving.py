@@ -5,12 +5,12 @@ from typing import Any, TypeVar
 
 import imbench.datasets
 from imbench.datasets.catalogue.index import conf_dir
-from imbench.datasets.description import DatasetEntry, Entry
+from imbench.datasets.description import Damage, DatasetEntry, Entry
 from imbench.datasets.spelling import unknown
 from imbench.datasets.validation import ValueLists, validate
+from imbench.methods.metrics import METRICS
 from imbench.results.columns import CELL, COUNTS, OPTIONAL, TIMINGS
 from imbench.results.config import Config, EstimatorEntry, MethodEntry
-from imbench.results.metrics import METRICS
 from imbench.runner.config.composition import SINGULAR, merged
 from imbench.runner.config.user_folder import AXES, UserFolder, read_yaml
 from imbench.runner.errors import UsageError
@@ -19,7 +19,6 @@ from imbench.runner.estimators.specs import TARGET
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
 CHAIN = "imblearn.pipeline.Pipeline"
-DAMAGE_KEYS = ("label_noise", "missing_values", "minority_removed")
 RESERVED_COLUMNS = (*CELL, "status", "message", "params", *COUNTS, *TIMINGS, *OPTIONAL)
 
 
@@ -48,8 +47,8 @@ def resolve(composed: Mapping[str, Any], user: UserFolder) -> Config:
 
 def expand(config: Config, user: UserFolder, stress: ValueLists) -> Config:
     """One entry for each class of a ``one_vs_rest``, and for each combination of a sweep."""
-    for key in stress.keys() - set(DAMAGE_KEYS):
-        raise UsageError(unknown("key of stress", key, DAMAGE_KEYS))
+    for key in stress.keys() - set(Damage._fields):
+        raise UsageError(unknown("key of stress", key, Damage._fields))
     datasets: dict[str, DatasetEntry] = {}
     for name, entry in config.datasets.items():
         entry = entry.but(sweep=entry.sweep | stress)
@@ -68,7 +67,7 @@ def variant_name(name: str, values: Mapping[str, Any]) -> str:
 def with_parameters(entry: AnyEntry, values: Mapping[str, Any]) -> AnyEntry:
     """An entry with some parameters fixed, and so no longer tuned."""
     if isinstance(entry, DatasetEntry):
-        own = {key: value for key, value in values.items() if key in DAMAGE_KEYS}
+        own = {key: value for key, value in values.items() if key in Damage._fields}
         arguments = {key: value for key, value in values.items() if key not in own}
         if arguments and entry.loader is None:
             raise UsageError(f"{entry.label}: only a data set's loader has parameters to sweep.")

@@ -47,11 +47,11 @@ class UserFolder:
     def options(self, group: str) -> list[str]:
         return sorted(_built_in(group) | {path.stem for path in self.files(group)})
 
-    def code_folders(self, axis: str) -> tuple[Path, ...]:
-        """Where a ``_target_`` of this axis may have its ``.py`` file."""
+    def code_folders(self, *groups: str) -> tuple[Path, ...]:
+        """Where a ``_target_`` of these groups may have its ``.py`` file."""
         if self.root is None or not self.has_code:
             return ()
-        return tuple(self.root.resolve() / name for name in (axis, "experiment", ""))
+        return tuple(self.root.resolve() / name for name in (*groups, "experiment", ""))
 
     def data_folder(self, dataset: str) -> Path:
         """The folder of the YAML file that defines a data set; its paths start there."""

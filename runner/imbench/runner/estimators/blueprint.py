@@ -32,9 +32,13 @@ class Blueprint:
         """The grid's points, in the order in which GridSearchCV tries them."""
         return combinations(dict(sorted(self.grid.items())))
 
-    def build(self, seed: int, params: Mapping[str, Any] | None = None) -> Any:
+    def build(
+        self, seed: int, params: Mapping[str, Any] | None = None, aim: Spec | None = None
+    ) -> Any:
         """A new estimator. ``params`` are config values or finished objects."""
-        return self.make({**self.spec, **(params or {})}, seed)
+        spec = {**self.spec, **(params or {})}
+        with self.running():
+            return self.make(specs.aimed(spec, aim) if aim else spec, seed)
 
     def make(self, value: Any, seed: int) -> Any:
         """The object that some part of the spec or the grid stands for."""
@@ -48,3 +52,8 @@ class Blueprint:
 
 def combinations(values: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(values, point, strict=True)) for point in itertools.product(*values.values())]
+
+
+def running(blueprint: Blueprint | None) -> contextlib.AbstractContextManager[None]:
+    """The context of a blueprint that may be absent."""
+    return blueprint.running() if blueprint else contextlib.nullcontext()

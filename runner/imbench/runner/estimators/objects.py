@@ -59,7 +59,7 @@ class ObjectTable:
                 value = clone(value)
         if (arguments := _constructor_arguments(value)) is None:
             return self.store(value)
-        return {TARGET: _public_name(type(value)), **self.describe(arguments)}
+        return {TARGET: public_name(type(value)), **self.describe(arguments)}
 
     def store(self, value: Any) -> Spec:
         name = getattr(value, "__name__", type(value).__name__)
@@ -118,7 +118,7 @@ def _is_same(first: Any, second: Any) -> bool:
     return first is second or (type(first) is type(second) and (first == second) is True)
 
 
-def _public_name(kind: type) -> str:
+def public_name(kind: Any) -> str:
     """The shortest name, such as sklearn.svm.SVC, which outlasts a library's inner moves."""
     parts = kind.__module__.split(".")
     modules = (".".join(parts[:length]) for length in range(1, len(parts) + 1))

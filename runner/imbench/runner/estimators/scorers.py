@@ -13,10 +13,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import get_scorer, make_scorer
 from sklearn.utils.metaestimators import available_if
 
+from imbench.methods.metrics import Metric, MetricOfLabels, Need, Predictions
 from imbench.results.config import MetricEntry
-from imbench.results.metrics import Metric
-from imbench.results.predictions import Predictions
-from imbench.runner.estimators.blueprint import Blueprint
+from imbench.runner.estimators.blueprint import Blueprint, running
 from imbench.runner.estimators.specs import TARGET
 
 RESPONSES = {
@@ -24,6 +23,7 @@ RESPONSES = {
     "scores": ("decision_function", "predict_proba"),
     "probabilities": "predict_proba",
 }
+RANKING_SCORERS = ("roc_auc", "average_precision")
 
 
 class _Rows:
@@ -70,16 +70,28 @@ class Scorer:
     own_labels: bool = False
 
     def __call__(self, fold: Predictions) -> float:
-        labels = np.array(fold.classes) if self.own_labels else np.arange(len(fold.classes))
         try:
-            if self.blueprint is None:
-                return float(self._scorer(_Replay(fold, labels), _Rows(), labels[fold.y]))
-            with self.blueprint.running():
-                return float(self._scorer(_Replay(fold, labels), _Rows(), labels[fold.y]))
+            return self._score_whole(fold)
         except AttributeError as error:
             if fold.probability is None and any(name in str(error) for name in RESPONSES["scores"]):
                 return math.nan  # as the Brier score is, for a classifier without probabilities
             raise
+
+    def _score_whole(self, fold: Predictions) -> float:
+        """A scorer that insists on every class, as the log loss does, gets weightless rows."""
+        try:
+            return self._score(fold)
+        except ValueError:
+            if not len(absent := np.flatnonzero(fold.counts.actual == 0)):
+                raise
+        rows = np.append(np.arange(len(fold.y)), np.zeros_like(absent))
+        padded = replace(fold.take(rows), y=np.append(fold.y, absent))
+        return self._score(padded, sample_weight=1.0 * (np.arange(len(rows)) < len(fold.y)))
+
+    def _score(self, fold: Predictions, **weights: np.ndarray) -> float:
+        labels = np.array(fold.classes) if self.own_labels else np.arange(len(fold.classes))
+        with running(self.blueprint):
+            return float(self._scorer(_Replay(fold, labels), _Rows(), labels[fold.y], **weights))
 
     def __getstate__(self) -> dict[str, Any]:
         return {"entry": self.entry, "blueprint": self.blueprint, "own_labels": self.own_labels}
@@ -108,13 +120,26 @@ class Scorer:
                 scorer = self
             scorer(folds[0])
             needs_scores = math.isnan(scorer(replace(folds[0], score=None, probability=None)))
-        return Metric(self.entry.label, scorer, needs_scores, self.entry.higher_is_better, None)
+        need = Need.ORDER if self.entry.scorer in RANKING_SCORERS else Need.EVERYTHING
+        return Metric(
+            self.entry.label,
+            of_predictions=scorer,
+            need=need if needs_scores else Need.LABELS,
+            bounds=(-math.inf, math.inf),
+            higher_is_better=self.entry.higher_is_better,
+            aim="gmean" if needs_scores else None,
+        )
 
     def _tells_apart(self, folds: list[Predictions]) -> bool:
         try:
             return len({repr(self(fold)) for fold in folds}) > 1
         except Exception:
             return False
+
+
+def function_for_cuts(metric: Metric, classes: tuple[Any, ...]) -> MetricOfLabels:
+    """What a cut maximises for a metric that is not built in, and so has no name to go by."""
+    return MetricOfLabels(metric.aim or metric, classes)
 
 
 def _made_up_folds(classes: tuple[Any, ...]) -> list[Predictions]:

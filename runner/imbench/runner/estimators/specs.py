@@ -50,6 +50,22 @@ def adapted(spec: Spec) -> Spec:
     return {TARGET: VARIANTS_ADAPTER, **own, "params": params | arguments}
 
 
+def aimed(config: Any, aim: Spec) -> Any:
+    """The config, with ``aim`` given to each class that takes ``metric`` and ``pos_label``.
+
+    What a spec sets itself stays. ``metric`` alone is no sign, as KNN means a distance by it.
+    """
+    if isinstance(config, list):
+        return [aimed(item, aim) for item in config]
+    if not isinstance(config, dict):
+        return config
+    inner = {key: aimed(value, aim) for key, value in config.items()}
+    if TARGET not in config:
+        return inner
+    accepted = parameters_of(pkgutil.resolve_name(adapted(config)[TARGET]))
+    return aim | inner if {"metric", "pos_label"} <= accepted.keys() else inner
+
+
 def seeded(spec: Spec, seed: int) -> tuple[str, Spec, Spec]:
     """A spec's target, its constructor's arguments, and keys such as ``estimator__C``.
 

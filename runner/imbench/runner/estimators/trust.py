@@ -16,6 +16,7 @@ from sklearn.base import BaseEstimator
 
 from imbench.datasets.catalogue import index
 from imbench.datasets.description import DatasetEntry
+from imbench.methods.metrics import MetricOfLabels
 from imbench.results.config import Config, MethodEntry
 from imbench.runner.estimators.specs import TARGET, TUPLE, Spec, adapted, targets_in
 
@@ -102,7 +103,8 @@ def _in_spec(given: Spec) -> Iterator[str]:
 def _is_known_class(target: str) -> bool:
     found = _resolve(target, ESTIMATOR_PACKAGES)
     is_splitter = target.startswith("sklearn.model_selection.") and hasattr(found, "get_n_splits")
-    return inspect.isclass(found) and (issubclass(found, BaseEstimator) or is_splitter)
+    is_estimator = inspect.isclass(found) and issubclass(found, BaseEstimator | MetricOfLabels)
+    return is_estimator or (inspect.isclass(found) and is_splitter)
 
 
 def _is_known_metric(spec: Spec) -> bool:

@@ -1,32 +1,12 @@
-"""What a fitted classifier says about held-out rows, and how much of that a metric needs."""
+"""What a fitted classifier says about held-out rows, and the checks on it."""
 
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import Any
 
 import numpy as np
 
-from imbench.results.metrics import Metric, auc, average_precision
-from imbench.results.predictions import Predictions
-
-RANKING_SCORERS = ("roc_auc", "average_precision")
-
-
-class Need(Enum):
-    """The predicted labels, only the order of a two-class score, or every output exactly."""
-
-    LABELS = auto()
-    ORDER = auto()
-    EVERYTHING = auto()
-
-    @classmethod
-    def of(cls, metric: Metric, n_classes: int) -> "Need":
-        """What it takes to compute this metric."""
-        if not metric.needs_scores:
-            return cls.LABELS
-        scorer = getattr(getattr(metric.compute, "entry", None), "scorer", None)
-        ranks = metric.compute in (auc, average_precision) or scorer in RANKING_SCORERS
-        return cls.ORDER if ranks and n_classes == 2 else cls.EVERYTHING
+from imbench.methods.metrics import Need as Need
+from imbench.methods.metrics import Predictions
 
 
 @dataclass(frozen=True)
@@ -47,45 +27,37 @@ class Answer:
 
 
 def ask(model: Any, X: np.ndarray, need: Need) -> Answer:
-    """Call the methods of a fitted classifier that are needed, each on its own copy of the rows."""
-
-    def call(method: str) -> np.ndarray | None:
-        if not hasattr(model, method):
-            return None
-        rows = X.copy(order="K") if isinstance(X, np.ndarray) else X.copy()
-        return np.asarray(getattr(model, method)(rows), dtype=np.float64)
-
-    if need is Need.ORDER and (decisions := call("decision_function")) is not None:
+    """Call the methods of a fitted classifier that are needed."""
+    if need is Need.ORDER and (decisions := decisions_of(model, X)) is not None:
         return Answer(None, decisions=decisions)
-    if need is Need.ORDER and (probabilities := call("predict_proba")) is not None:
+    if need is Need.ORDER and (probabilities := _call(model, "predict_proba", X)) is not None:
         return Answer(None, probabilities)
-    predicted = call("predict")
+    predicted = _call(model, "predict", X)
     if need is not Need.EVERYTHING:
         return Answer(predicted)
-    # An SVC that scores pairs of classes has no column per class.
+    return Answer(predicted, _call(model, "predict_proba", X), decisions_of(model, X))
+
+
+def decisions_of(model: Any, X: np.ndarray) -> np.ndarray | None:
+    """None also for an SVC that scores pairs of classes, and so has no column per class."""
     by_pairs = getattr(model, "decision_function_shape", None) == "ovo" and len(model.classes_) > 2
-    return Answer(predicted, call("predict_proba"), None if by_pairs else call("decision_function"))
+    return None if by_pairs else _call(model, "decision_function", X)
+
+
+def _call(model: Any, method: str, X: np.ndarray) -> np.ndarray | None:
+    """Each method gets its own copy of the rows."""
+    if not hasattr(model, method):
+        return None
+    rows = X.copy(order="K") if isinstance(X, np.ndarray) else X.copy()
+    return np.asarray(getattr(model, method)(rows), dtype=np.float64)
 
 
 def as_predictions(
     answer: Answer, y: np.ndarray, seen: np.ndarray, classes: tuple[Any, ...]
 ) -> Predictions:
-    """Check an answer, and put it beside the truth.
+    """Check an answer, and put it beside the truth. ``seen`` are the labels that were trained on.
 
-    Parameters
-    ----------
-    answer : Answer
-        What the classifier said. If it has no labels, every row gets the first class.
-    y : ndarray of shape (n_samples,)
-        The true labels, as places in ``classes``.
-    seen : ndarray of shape (n_seen,)
-        The sorted labels of the training rows.
-    classes : tuple
-        The labels that metrics see.
-
-    Returns
-    -------
-    Predictions
+    If the answer has no labels, every row gets the first class.
     """
     small = np.min_scalar_type(-len(classes))
     predicted = np.zeros(len(y), dtype=small)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from imbench.runner.planning.cells import Damage
+from imbench.datasets.description import Damage
 
 # What tuning on three inner folds needs of every class.
 FEWEST_KEPT = 3

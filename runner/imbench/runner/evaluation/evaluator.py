@@ -3,16 +3,19 @@
 import contextlib
 import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from imbench.methods.metrics import Need
 from imbench.methods.notices import NotApplicableError
+from imbench.results.columns import CLASS_ABSENT
 from imbench.runner.errors import describe
+from imbench.runner.estimators.blueprint import running
 from imbench.runner.estimators.scope import used_by
-from imbench.runner.evaluation.answers import Need
-from imbench.runner.evaluation.fitting import fit, predict
+from imbench.runner.evaluation import pipeline
+from imbench.runner.evaluation.fold import Fold, Resampler, observed
 from imbench.runner.evaluation.shortcuts.lookup import Templates
-from imbench.runner.evaluation.training import Fold, Resampler, observed
 from imbench.runner.evaluation.tuning import Search
 from imbench.runner.planning.cells import Classifier, Method, Result, SplitData, Task
 
@@ -20,13 +23,7 @@ LONGEST_MESSAGE = 600
 
 
 class Evaluator:
-    """Keeps the latest fold, since tasks arrive in an order that reuses it across methods.
-
-    Parameters
-    ----------
-    data : SplitData
-        The data set, with the rows of every fold that a task may name.
-    """
+    """Keeps the latest fold, since tasks arrive in an order that reuses it across methods."""
 
     def __init__(self, data: SplitData) -> None:
         self.data = data
@@ -35,41 +32,23 @@ class Evaluator:
         self._resampler = Resampler(None, self._templates)
 
     def begin(self, task: Task) -> None:
-        """Do the work that all the task's cells share.
-
-        Parameters
-        ----------
-        task : Task
-            The task whose cells ``evaluate`` gets next.
-        """
+        """Do the work that all the task's cells share."""
         self._resampler = Resampler(task.method.sampler, self._templates)
         # An error here comes up again in each cell, which reports it.
         with contextlib.suppress(Exception):
-            if len(candidates := task.method.candidates) == 1:
-                self._resampler.training_set(self._fold(task), candidates[0])
+            if len(candidates := task.method.candidates) == 1 and not task.trial:
+                self._resampler.rows(self._fold(task), candidates[0])
 
     def evaluate(self, task: Task, classifier: Classifier) -> Result:
-        """Tune, fit and predict one cell.
-
-        Parameters
-        ----------
-        task : Task
-            The task that was last given to ``begin``.
-        classifier : Classifier
-            One of its classifiers.
-
-        Returns
-        -------
-        Result
-            An error is not raised, but becomes its status and message.
-        """
-        wrapping = (
-            task.method.wrapper.running() if task.method.wrapper else contextlib.nullcontext()
-        )
+        """One cell of the task that was last begun. An error becomes its status and message."""
         try:
-            fold = self._fold(task)
-            with wrapping, classifier.blueprint.running():
-                result = _evaluate_cell(fold, task.method, classifier, self._resampler)
+            with running(task.method.wrapper), classifier.blueprint.running():
+                if task.trial:
+                    model = classifier.blueprint.build(task.seed)
+                    result = task.trial(model, self.data.dataset, self.data.folds[task.rows_key])
+                else:
+                    fold = self._fold(task)
+                    result = _evaluate_cell(fold, task.method, classifier, self._resampler)
         except NotApplicableError as error:
             result = Result("skipped", str(error))
         except Exception as error:
@@ -94,28 +73,29 @@ def _evaluate_cell(
     choice = search.best()
     tune_seconds = time.perf_counter() - start
 
-    train = resampler.training_set(fold, choice.method_params)
-    with observed(fold.seed) as fitting:
-        model = choice.model(fold.procedure, fold.seed)
-        fit(model, train)
-    with observed(fold.seed) as predicting:
-        predictions = predict(model, train, fold, Need.EVERYTHING)
+    rows = resampler.rows(fold, choice.method_params)
+    with observed() as fitting:
+        make_model = partial(choice.model, fold.procedure.aim, fold.seed)
+        model = pipeline.fit(rows.train, make_model, fold.seed)
+    pipeline.seed_globally(fold.seed)
+    with observed() as predicting:
+        predictions = fold.predict(model, rows, Need.EVERYTHING)
 
-    fell_back = train.resampling.fell_back or fitting.fell_back
-    status = "unchanged" if train.unchanged else "fallback" if fell_back else "ok"
-    messages = train.resampling.messages + fitting.messages + predicting.messages
-    if train.unchanged and not messages:
+    fell_back = rows.resampling.fell_back or fitting.fell_back
+    status = "unchanged" if rows.unchanged else "fallback" if fell_back else "ok"
+    messages = rows.resampling.messages + fitting.messages + predicting.messages
+    if rows.unchanged and not messages:
         messages = ["The sampler returned its input."]
-    if not predictions.confusion.any(axis=1).all():
-        messages.append("A class has no row in this test fold, so some metrics have no value.")
+    if not predictions.counts.actual.all():
+        messages.append(CLASS_ABSENT)
     messages += [f"While tuning: {text}" for text in search.messages if text not in messages]
     sizes = np.bincount(fold.dataset.y)
     details = {
         "params": choice.params,
-        **_class_counts("train", fold.train.y, sizes),
-        **_class_counts("resampled", train.y, sizes),
+        **_class_counts("train", fold.rows.train.y, sizes),
+        **_class_counts("resampled", rows.train.y, sizes),
         **_class_counts("test", fold.y_test, sizes),
-        "resample_seconds": train.resampling.seconds,
+        "resample_seconds": rows.resampling.seconds,
         "tune_seconds": tune_seconds,
         "fit_seconds": fitting.seconds,
         "predict_seconds": predicting.seconds,

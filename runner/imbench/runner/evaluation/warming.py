@@ -10,24 +10,18 @@ import numpy as np
 from imbench.runner.estimators.blueprint import Blueprint
 from imbench.runner.estimators.specs import targets_in
 from imbench.runner.evaluation.answers import Need
-from imbench.runner.evaluation.fitting import Choice
+from imbench.runner.evaluation.fold import observed
 from imbench.runner.evaluation.shortcuts.ensembles import FAMILIES
 from imbench.runner.evaluation.shortcuts.lookup import answer_together
 from imbench.runner.evaluation.shortcuts.problem import Problem, kind_of
-from imbench.runner.evaluation.training import observed
+from imbench.runner.evaluation.tuning import Choice
 from imbench.runner.planning.cells import Task
 
 _warmed: set[object] = set()
 
 
 def warm_up(task: Task) -> None:
-    """Import the task's classes, and load the kernels that they and their shortcuts run.
-
-    Parameters
-    ----------
-    task : Task
-        The task that is about to run.
-    """
+    """Import the task's classes, and load the kernels that they and their shortcuts run."""
     for blueprint in task.blueprints():
         _once(blueprint.digest, blueprint, partial(_warm_up, blueprint))
     for classifier in task.classifiers.values():
@@ -41,7 +35,7 @@ def _once(key: object, blueprint: Blueprint, work: Callable[[], None]) -> None:
     if key not in _warmed:
         _warmed.add(key)
         # What goes wrong here goes wrong again in the cell, which reports it.
-        with contextlib.suppress(Exception), blueprint.running(), observed(seed=0):
+        with contextlib.suppress(Exception), blueprint.running(), observed():
             work()
 
 

@@ -1,15 +1,18 @@
 """A cell is one data set, method, classifier, seed and fold. These are the records about one."""
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+
 from imbench.datasets.dataset import Dataset, Rows
-from imbench.results.metrics import Metric
-from imbench.results.predictions import Predictions
+from imbench.datasets.description import Damage
+from imbench.methods.folds import forward_folds, protocol_folds
+from imbench.methods.metrics import Metric, Predictions
 from imbench.runner.estimators.blueprint import Blueprint
-from imbench.runner.estimators.specs import UNIDENTIFIED
-from imbench.runner.planning.splits import Splitter
+from imbench.runner.estimators.specs import UNIDENTIFIED, Spec
 
 
 class Cell(NamedTuple):
@@ -26,7 +29,8 @@ class Cell(NamedTuple):
 
     def __str__(self) -> str:
         names = f"{self.dataset} / {self.method} / {self.classifier}"
-        return f"{names}, seed {self.seed}, fold {self.fold}"
+        rows = "all rows" if self.fold < 0 else f"fold {self.fold}"
+        return f"{names}, seed {self.seed}, {rows}"
 
 
 @dataclass(frozen=True)
@@ -52,19 +56,35 @@ class Classifier:
     blueprint: Blueprint
 
 
-class Damage(NamedTuple):
-    """Shares of the training rows' labels to change, values to blank, and minority rows to drop."""
+@dataclass(frozen=True)
+class Splitter:
+    """Cross-validation in ``folds`` folds, a hold-out of ``test_size``, or the user's splitter."""
 
-    label_noise: float = 0.0
-    missing_values: float = 0.0
-    minority_removed: float = 0.0
+    folds: int | None = None
+    test_size: float | None = None
+    stratified: bool = True
+    repeats: int = 1
+    blueprint: Blueprint | None = None
+
+    def split(self, dataset: Dataset, rows: np.ndarray, seed: int) -> list[Rows]:
+        """Split these rows. The folds are positions among them."""
+        y = np.asarray(dataset.y[rows], dtype=np.int64)
+        groups = None if dataset.groups is None else dataset.groups[rows]
+        if self.blueprint:
+            with self.blueprint.running(), warnings.catch_warnings(action="ignore"):
+                return list(self.blueprint.build(seed).split(dataset.X.iloc[rows], y, groups))
+        if dataset.time is not None:
+            return forward_folds(dataset.time[rows], y, groups, self.folds, self.test_size)
+        sizes = self.folds, self.test_size
+        return protocol_folds(y, groups, seed, *sizes, self.stratified, self.repeats)
 
 
 @dataclass(frozen=True)
 class Procedure:
     """All that is done with a fold's rows, apart from the method and the classifier.
 
-    ``classes`` are the labels that metrics see. ``digest`` identifies the whole.
+    ``classes`` are the labels that metrics see. ``aim`` are the arguments that point a classifier's
+    cut at the metric. ``digest`` identifies the whole.
     """
 
     digest: str
@@ -75,6 +95,7 @@ class Procedure:
     tuning: Splitter | None = None
     damage: Damage = field(default_factory=Damage)
     shortcuts: bool = True
+    aim: Spec = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -89,7 +110,8 @@ class SplitData:
 class Task:
     """The cells that share one resampled training set: one per classifier, under its key.
 
-    ``data_key`` names a SplitData, and ``rows_key`` one of its folds.
+    ``data_key`` names a SplitData, and ``rows_key`` one of its folds. A ``trial`` is for a
+    classifier that is a whole model: given that, the data and the fold, it evaluates the cell.
     """
 
     dataset: str
@@ -100,6 +122,7 @@ class Task:
     seed: int
     fold: int
     procedure: Procedure
+    trial: Callable[[Any, Dataset, Rows], "Result"] | None = None
 
     def cell(self, key: str) -> Cell:
         classifier = self.classifiers[key].name
@@ -108,7 +131,7 @@ class Task:
     def shared_blueprints(self) -> Iterator[Blueprint]:
         """Those that every cell of the task runs."""
         tuning = self.procedure.tuning and self.procedure.tuning.blueprint
-        scorer = getattr(self.procedure.metric.compute, "blueprint", None)
+        scorer = getattr(self.procedure.metric.of_predictions, "blueprint", None)
         yield from filter(None, (self.method.blueprint, self.procedure.scaler, tuning, scorer))
 
     def is_identified(self, key: str) -> bool:
@@ -128,6 +151,7 @@ class Result:
     """``details`` are the chosen parameters, class counts and timings.
 
     ``used`` has the files and libraries that the cell turned out to need beyond those in its key.
+    ``model`` is the pickle of the fitted model, if a trial hands that back. It is never cached.
     """
 
     status: str
@@ -135,6 +159,7 @@ class Result:
     details: dict[str, Any] = field(default_factory=dict)
     predictions: Predictions | None = None
     used: dict[str, str] = field(default_factory=dict)
+    model: bytes | None = None
 
 
 Finished = list[tuple[str, Result]]

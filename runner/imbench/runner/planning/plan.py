@@ -1,39 +1,43 @@
 """From an experiment to its cells, their keys, and the tasks that compute them."""
 
 import itertools
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import imbench.datasets
 from imbench.datasets.catalogue.errors import MissingExtraError
+from imbench.datasets.dataset import Dataset
+from imbench.datasets.description import DatasetEntry
 from imbench.datasets.spelling import listing
 from imbench.results.config import ClassifierEntry, Config, MethodEntry
 from imbench.results.manifest import DataFacts
 from imbench.runner.config.experiment import Experiment
 from imbench.runner.config.resolving import variant_name, with_parameters
+from imbench.runner.errors import UsageError
 from imbench.runner.estimators import sources
 from imbench.runner.estimators.blueprint import Blueprint, combinations
 from imbench.runner.estimators.checks import EXTRAS
 from imbench.runner.estimators.finder import CodeFinder
 from imbench.runner.estimators.scope import forget_scopes
-from imbench.runner.planning.blueprints import Drafter
-from imbench.runner.planning.cells import Cell, Procedure, Result, Task
-from imbench.runner.planning.data import Loader, Sample, describe_samples, split_sample
+from imbench.runner.planning.cells import Cell, Procedure, Result, SplitData, Task
+from imbench.runner.planning.drafter import Drafter
 from imbench.runner.planning.preflight import check_class_sizes
+from imbench.runner.planning.samples import Loader, Sample, describe_samples, split_sample
 
 
-@dataclass
+@dataclass(frozen=True)
 class Plan:
     """``config`` is the experiment's, less what had to be left out, and with families found."""
 
     experiment: Experiment
     config: Config
     drafter: Drafter
-    notes: list[str] = field(default_factory=list)
+    notes: tuple[str, ...] = ()
+    parts: dict[str, "Plan"] = field(default_factory=dict)
     samples: dict[tuple[str, int], Sample] = field(default_factory=dict)
-    drawn: set[str] = field(default_factory=set)
+    drawn: frozenset[str] = frozenset()
     procedures: dict[str, Procedure] = field(default_factory=dict)
     blueprints: dict[tuple[str, str], Blueprint] = field(default_factory=dict)
     keys: dict[Cell, str] = field(default_factory=dict)
@@ -53,11 +57,6 @@ class Plan:
         variants = {name: list(picked_variants(name, e)) for name, e in self.config.methods.items()}
         runs = (cell._replace(method=name) for cell in cells for name in variants[cell.method])
         return {self.keys[cell] for cell in runs if cell not in self.skipped}
-
-    def tasks_for(self, wanted: Container[str]) -> Iterator[Task]:
-        for task in self.tasks:
-            if classifiers := {key: c for key, c in task.classifiers.items() if key in wanted}:
-                yield replace(task, classifiers=classifiers)
 
     def lacks(self, cell: Cell) -> str | None:
         """The extra that a cell needs, if it is not installed."""
@@ -90,39 +89,54 @@ class Planner:
         self._loader = Loader(self._finder)
 
     def plan(self, experiment: Experiment) -> Plan:
-        drafter = Drafter(experiment, self._finder, self._shortcuts)
-        plan = Plan(experiment, experiment.config, drafter, list(experiment.notes))
-        self._add_data(plan)
-        _find_families(plan)
+        plan = self._plan(experiment)
+        if experiment.multiclass_only and not plan.samples:
+            raise UsageError(f"{plan.config.name} needs a data set with more than two classes.")
+        return plan
+
+    def _plan(self, experiment: Experiment) -> Plan:
+        shared: dict[str, Any] = {"sources": experiment.sources, "objects": experiment.objects}
+        parts = {n: self._plan(replace(part, **shared)) for n, part in experiment.parts.items()}
+        parts = {n: p for n, p in parts.items() if p.samples or not p.experiment.multiclass_only}
+        loaded, notes = self._load(experiment)
+        elsewhere = {
+            name for p in parts.values() if p.experiment.multiclass_only for name, _ in p.samples
+        }
+        data = {name: by_seed for name, by_seed in loaded.items() if name not in elsewhere}
+        if experiment.multiclass_only:
+            data = {name: by_seed for name, by_seed in data.items() if len(by_seed[0].classes) > 2}
+        config = experiment.config.but(
+            datasets=_with_families(experiment.config, data),
+            parts={name: experiment.config.parts[name] for name in parts},
+        )
+        plan = Plan(
+            experiment,
+            config,
+            Drafter(experiment, self._finder, self._shortcuts),
+            (*experiment.notes, *notes),
+            parts,
+            drawn=frozenset(name for name in data if data[name][0] in self._loader.drawn),
+        )
+        for name, by_seed in data.items():
+            _add_samples(plan, name, by_seed)
         self._add_tasks(plan)
         return plan
 
-    def _add_data(self, plan: Plan) -> None:
-        config, missing = plan.config, {}
-        for name, entry in config.datasets.items():
+    def _load(self, experiment: Experiment) -> tuple[dict[str, list[Dataset]], list[str]]:
+        """Each data set as each seed sees it, and a note on those that need an extra."""
+        config, data, missing = experiment.config, {}, {}
+        for name in config.datasets:
             try:
-                datasets = [self._loader.load(plan.experiment, name, seed) for seed in config.seeds]
+                data[name] = [self._loader.load(experiment, name, seed) for seed in config.seeds]
             except MissingExtraError as error:
                 missing[name] = error
-                continue
-            if datasets[0] in self._loader.drawn:
-                plan.drawn.add(name)
-            procedure = plan.procedures[name] = plan.drafter.procedure(entry, datasets[0])
-            for metric in config.metrics:
-                plan.drafter.metric(metric, procedure.classes)
-            for seed, dataset in zip(config.seeds, datasets, strict=True):
-                splitter = plan.drafter.splitter(config.protocol.split, len(dataset.y))
-                check_class_sizes(name, dataset, splitter, config)
-                plan.samples[name, seed] = split_sample(name, dataset, splitter, seed)
-        if missing and not plan.samples:
+        if missing and not data:
             raise next(iter(missing.values()))
-        if missing:
-            kept = {name: entry for name, entry in config.datasets.items() if name not in missing}
-            plan.config = config.but(datasets=kept)
-            plan.notes.append(
-                f"Data sets left out, as the extra `data` is not installed: {listing(missing)}. "
-                f"Everything is compared on the remaining {len(kept)}."
-            )
+        note = (
+            f"Data sets left out, as the extra `data` is not installed: {listing(missing)}. "
+            f"Everything is compared on the remaining {len(data)}."
+        )
+        return data, [note] * bool(missing)
 
     def _add_tasks(self, plan: Plan) -> None:
         config, drafter = plan.config, plan.drafter
@@ -136,8 +150,8 @@ class Planner:
             for variant, values in picked_variants(name, entry).items()
         ]
         classifiers = [(e, drafter.classifier(name, e)) for name, e in config.classifiers.items()]
-        plan.blueprints |= {("methods", n): m.blueprint for n, _, m in methods if m.blueprint}
-        plan.blueprints |= {("classifiers", c.name): c.blueprint for _, c in classifiers}
+        plan.blueprints.update((("methods", n), m.blueprint) for n, _, m in methods if m.blueprint)
+        plan.blueprints.update((("classifiers", c.name), c.blueprint) for _, c in classifiers)
         for (name, seed), sample in plan.samples.items():
             rows, content = len(sample.dataset.y), sample.dataset.content_hash
             procedure = plan.procedures[name]
@@ -155,6 +169,15 @@ class Planner:
                     plan.keys[cell] = key = sources.digest(shared, classifier.blueprint.digest)
                     task.classifiers[key] = classifier
                 plan.tasks.append(task)
+
+
+def split_data(plans: Iterable[Plan]) -> dict[str, SplitData]:
+    """What the plans' tasks name by their ``data_key``."""
+    data: dict[str, SplitData] = {}
+    for sample in (sample for plan in plans for sample in plan.samples.values()):
+        shared = data.setdefault(sample.dataset.content_hash, SplitData(sample.dataset, {}))
+        shared.folds.update(zip(sample.fold_keys, sample.folds, strict=True))
+    return data
 
 
 def picked_variants(name: str, entry: MethodEntry) -> dict[str, dict[str, Any]]:
@@ -177,18 +200,23 @@ def _why_skipped(name: str, method: MethodEntry, classifier: ClassifierEntry, ro
     return ""
 
 
-def _find_families(plan: Plan) -> None:
-    """Users' data sets that share most of their rows are one unit of evidence."""
-    entries, seed = plan.config.datasets, plan.config.seeds[0]
-    unrelated = {
-        entry.base or name: plan.samples[name, seed].dataset
-        for name, entry in entries.items()
-        if entry.family is None
-    }
+def _add_samples(plan: Plan, name: str, by_seed: list[Dataset]) -> None:
+    config, drafter = plan.config, plan.drafter
+    procedure = plan.procedures[name] = drafter.procedure(config.datasets[name], by_seed[0])
+    for metric in config.metrics:
+        drafter.metric(metric, procedure.classes)
+    for seed, dataset in zip(config.seeds, by_seed, strict=True):
+        splitter = drafter.splitter(config.protocol.split, len(dataset.y))
+        check_class_sizes(name, dataset, splitter, config)
+        plan.samples[name, seed] = split_sample(name, dataset, splitter, seed)
+
+
+def _with_families(config: Config, data: Mapping[str, list[Dataset]]) -> dict[str, DatasetEntry]:
+    """These data sets' entries. Users' that share most of their rows are one unit of evidence."""
+    entries = {name: config.datasets[name] for name in data}
+    unrelated = {e.base or name: data[name][0] for name, e in entries.items() if e.family is None}
     families = imbench.datasets.find_families(unrelated) if len(unrelated) > 1 else {}
-    plan.config = plan.config.but(
-        datasets={
-            name: entry.but(family=entry.family or families.get(entry.base or name))
-            for name, entry in entries.items()
-        }
-    )
+    return {
+        name: entry.but(family=entry.family or families.get(entry.base or name))
+        for name, entry in entries.items()
+    }

@@ -10,8 +10,7 @@ from imbench.datasets.spelling import listing
 from imbench.results.config import Config
 from imbench.runner.errors import UsageError
 from imbench.runner.estimators.checks import Check
-from imbench.runner.planning.cells import Task
-from imbench.runner.planning.splits import Splitter
+from imbench.runner.planning.cells import Splitter, Task
 
 
 def estimator_checks(tasks: Sequence[Task]) -> list[Check]:
@@ -63,6 +62,7 @@ def check_class_sizes(name: str, dataset: Dataset, outer: Splitter, config: Conf
     raise UsageError(
         f"{name} has classes with fewer than the {needed} {unit}rows that the folds need: "
         f"{listing(f'{label!r} ({count})' for label, count in small.items())}. Drop them with "
-        f'"datasets.{name}.drop_classes=[{labels}]", merge them with '
-        f'"datasets.{name}.merge_classes={{other:[{labels}]}}", or {fewer_folds}.'
+        f'"datasets.{name}.drop_classes=[{labels}]" (--drop-classes), merge them with '
+        f'"datasets.{name}.merge_classes={{other:[{labels}]}}" (--merge-classes), name one class '
+        f"as positive (--positive), or {fewer_folds}."
     )

@@ -111,7 +111,7 @@ def _with_rule(
 
     in_row_order = np.argsort(np.concatenate([validation for _, validation in folds]))
     scores = np.concatenate([scores_of(answer) for answer in by_fold])[in_row_order]
-    rule = rule_from_folds(problem.y, scores, folds, method, model.metric)
+    rule = rule_from_folds(model, problem.y, scores, folds)
     if rule is None:
         return final
     if (scores_of(probe) == scores_of(probe)[0]).all():

@@ -1,4 +1,4 @@
-"""Take a result folder for one run, so that no other run and no earlier work is overwritten."""
+"""Guards against overwriting a result folder: another run's, or the user's earlier work."""
 
 import contextlib
 import itertools
@@ -19,7 +19,7 @@ LOCK = ".imbench-lock"
 
 
 @contextlib.contextmanager
-def claimed(out: Path) -> Iterator[None]:
+def locked(out: Path) -> Iterator[None]:
     """Hold the folder, or refuse at once. One that was made here and stays empty is removed."""
     existing = next(path for path in (out, *out.absolute().parents) if os.path.lexists(path))
     if not existing.is_dir():

@@ -1,22 +1,22 @@
 """From an experiment's entries to the blueprints and procedures that workers run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from imbench.datasets.dataset import Dataset
 from imbench.datasets.description import DatasetEntry
+from imbench.methods.metrics import METRICS, Metric
 from imbench.results.canonical import canonical
 from imbench.results.config import ClassifierEntry, MethodEntry, Split
-from imbench.results.matching import damage_of
-from imbench.results.metrics import METRICS, Metric
 from imbench.runner.config.experiment import Experiment
 from imbench.runner.errors import UsageError, describe
 from imbench.runner.estimators import sources
 from imbench.runner.estimators.blueprint import Blueprint
 from imbench.runner.estimators.finder import ALWAYS_USED, CodeFinder
+from imbench.runner.estimators.scorers import Scorer, function_for_cuts
 from imbench.runner.estimators.specs import OBJECT, Spec, specs_in, targets_in
-from imbench.runner.planning.cells import Classifier, Damage, Method, Procedure
-from imbench.runner.planning.splits import Splitter
+from imbench.runner.planning.cells import Classifier, Method, Procedure, Splitter
 
 
 @dataclass
@@ -29,18 +29,28 @@ class Drafter:
     libraries: dict[str, str] = field(default_factory=dict)
     _drafts: dict[object, Any] = field(default_factory=dict)
 
-    def blueprint(self, group: str, spec: Spec, grid: dict[str, Any] | None = None) -> Blueprint:
-        """``group`` is the subfolder of the user's folder in which its files are looked for."""
+    def blueprint(
+        self,
+        groups: str | tuple[str, ...],
+        spec: Spec,
+        grid: dict[str, Any] | None = None,
+        also_runs: Sequence[str] = (),
+    ) -> Blueprint:
+        """``groups`` are the subfolders of the user's folder in which its files are looked for.
+
+        ``also_runs`` names code that its cells depend on, beside what the spec names.
+        """
+        groups = (groups,) if isinstance(groups, str) else groups
         grid = grid if grid and self.experiment.config.protocol.tuning else {}
-        if (key := (group, canonical([spec, grid]))) not in self._drafts:
+        if (key := (groups, canonical([spec, grid]))) not in self._drafts:
             table = self.experiment.objects
             keys = [found[OBJECT] for found in specs_in([spec, grid], OBJECT)]
             if keys and table is None:
                 raise UsageError("_object_ stands for a Python object, and has no use in a config.")
             names = [name for key in keys if table for name in table.names[key]]
             code = self.finder.find(
-                [*ALWAYS_USED, *targets_in([spec, grid]), *names],
-                self.experiment.user.code_folders(group),
+                [*ALWAYS_USED, *targets_in([spec, grid]), *names, *also_runs],
+                self.experiment.user.code_folders(*groups),
                 is_foreign=bool(keys),
             )
             self.libraries |= code.libraries
@@ -66,8 +76,6 @@ class Drafter:
     def metric(self, name: str, classes: tuple[Any, ...]) -> Metric:
         if (entry := self.experiment.config.metrics.get(name)) is None:
             return METRICS[name]
-        from imbench.runner.estimators.scorers import Scorer
-
         if (key := (name, classes)) not in self._drafts:
             spec = entry.scorer if isinstance(entry.scorer, dict) else entry.function
             scorer = Scorer(entry, self.blueprint("metrics", spec) if spec else None)
@@ -86,17 +94,18 @@ class Drafter:
         metric = self.metric(protocol.metric, classes)
         scaler = self.blueprint("protocol", protocol.scaler) if protocol.scaler else None
         tuning = self.splitter(protocol.tuning, len(dataset.y)) if protocol.tuning else None
-        damage = Damage(*damage_of(entry))
-        blueprints = scaler, tuning and tuning.blueprint, getattr(metric.compute, "blueprint", None)
+        scorer = getattr(metric.of_predictions, "blueprint", None)
+        blueprints = scaler, tuning and tuning.blueprint, scorer
         own_metric = config.metrics.get(protocol.metric)
         digest = sources.digest(
             (own_metric.but(label=""), classes) if own_metric else protocol.metric,
             [blueprint and blueprint.digest for blueprint in blueprints],
             tuning and (tuning.folds, tuning.test_size, tuning.stratified, tuning.repeats),
             protocol.many_categories,
-            damage,
+            entry.damage,
             self.shortcuts,
         )
+        aim = function_for_cuts(metric, classes) if own_metric else protocol.metric
         return Procedure(
             digest,
             metric,
@@ -104,6 +113,7 @@ class Drafter:
             protocol.many_categories,
             scaler,
             tuning,
-            damage,
+            entry.damage,
             self.shortcuts,
+            {"metric": aim, "pos_label": 1},
         )

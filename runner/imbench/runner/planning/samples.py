@@ -10,16 +10,16 @@ import numpy as np
 
 import imbench.datasets
 from imbench.datasets.dataset import Dataset, Rows
-from imbench.datasets.description import DatasetEntry
+from imbench.datasets.description import Damage, DatasetEntry
+from imbench.datasets.prepare.choices import NO_TIME
 from imbench.results.canonical import canonical
 from imbench.results.manifest import DataFacts, combined_hash
 from imbench.runner.config.experiment import Experiment
-from imbench.runner.config.resolving import DAMAGE_KEYS
 from imbench.runner.errors import UsageError, describe
 from imbench.runner.estimators import scope
 from imbench.runner.estimators.finder import CodeFinder
 from imbench.runner.estimators.specs import OBJECT, targets_in
-from imbench.runner.planning.splits import Splitter
+from imbench.runner.planning.cells import Splitter
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +56,8 @@ class Loader:
         entry = config.datasets[name]
         if (held := experiment.data.get(entry.base or name)) is not None:
             return held
+        if config.protocol.split.splitter:  # the user's folds stand, so no time is looked for
+            entry = entry.but(time=entry.time or NO_TIME)
         source = experiment.sources.get(entry.base or name)
         folder = experiment.user.data_folder(entry.base or name)
         targets = [
@@ -78,7 +80,7 @@ class Loader:
 
 
 def _content_of(entry: DatasetEntry) -> str:
-    incidental = {"label", "base", "swept", *DAMAGE_KEYS}
+    incidental = {"label", "base", "swept", *Damage._fields}
     return canonical({k: v for k, v in entry.model_dump().items() if k not in incidental})
 
 
@@ -91,16 +93,25 @@ def split_sample(name: str, dataset: Dataset, splitter: Splitter, seed: int) -> 
     if isinstance(listed, list):
         return Sample(dataset, [_in_dataset(name, dataset, *fold) for fold in listed], "given")
     try:
-        folds = splitter.split(dataset, np.arange(len(dataset.y)), dataset.y, seed)
+        folds = splitter.split(dataset, np.arange(len(dataset.y)), seed)
     except Exception as error:
         raise UsageError(
             f"{name} cannot be split as the protocol asks: {describe(error)}"
         ) from error
-    if not folds:
-        raise UsageError(f"The splitter gives no fold for {name}.")
     is_forward = dataset.time is not None and blueprint is None
+    if not folds:
+        reason = too_few_periods(name) if is_forward else f"The splitter gives no fold for {name}."
+        raise UsageError(reason)
     return Sample(
         dataset, [_compact(*fold) for fold in folds], "time" if is_forward else "protocol"
+    )
+
+
+def too_few_periods(name: str) -> str:
+    return (
+        f"The rows of {name} are ordered in time, but too few periods hold every class to validate "
+        "a model on later rows. Add data from a longer time. If the order does not matter, say so "
+        f"(--time none, or datasets.NAME.time=none), and drop the column."
     )
 
 
