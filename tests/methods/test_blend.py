@@ -11,11 +11,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, matthews_corrcoef, recall_score, roc_auc_score
 
 from imbench.methods import AdjustedWarning, BlendClassifier
-from imbench.methods.blend.expectation import RULES, expected_best_rule
 from imbench.methods.blend.growing import LEAF, UNIT, Growth, grow_tree
 from imbench.methods.blend.member import thin
-from imbench.methods.blend.stacking import fit_stack
 from imbench.methods.blend.trees import Trees
+from imbench.methods.decisions import best_rule, calibrate
 from imbench.methods.metrics import METRICS
 
 
@@ -71,7 +70,8 @@ def test_the_rule_follows_the_metric_and_the_probabilities_do_not(fitted):
 
 
 def test_every_built_in_metric_has_a_rule_and_another_name_is_refused():
-    assert METRICS.keys() <= RULES.keys()
+    for name in METRICS:
+        BlendClassifier(name).check_params()
     with pytest.raises(ValueError, match="one of gmean"):
         BlendClassifier("g-mean").fit([[0], [1]], [0, 1])
 
@@ -85,7 +85,7 @@ def test_the_expected_best_threshold_is_best_on_labels_in_those_proportions(name
     levels = positives / 50
     p = np.repeat(levels, rows_by_level)
     y = (np.arange(len(p)) % 50 < np.repeat(positives, rows_by_level)).astype(int)
-    rule = expected_best_rule(name, y, np.column_stack([1 - p, p]))
+    rule = best_rule(name, None, y, np.column_stack([1 - p, p]), are_calibrated=True)
     assert metric(y, p > rule.threshold) == max(metric(y, p > cut) for cut in levels[:-1])
 
 
@@ -187,7 +187,7 @@ def test_stacking_recovers_the_weights_behind_the_labels():
     rng = np.random.default_rng(0)
     scores = rng.normal(size=(3, 1, 20_000))
     codes = (rng.random(20_000) < expit(1.5 * scores[0, 0] + 0.5 * scores[1, 0] - 2)).astype(int)
-    weights, offsets = fit_stack(scores, codes)
+    weights, offsets = calibrate(scores, codes)
     assert_allclose([*weights, *offsets], [1.5, 0.5, 0, -2], atol=0.08)
 
 

@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from imbench.datasets import from_table
 from imbench.runner import compare
-from imbench.runner.comparing.selection import select, simplest_near_best
+from imbench.runner.comparing.picking import pick
 
 QUICK = ["classifiers=[logistic]", "n_jobs=1"]
 ODD_NAME = "city'); import os #\"{0}"
@@ -170,25 +170,19 @@ def test_what_is_left_out_on_large_data_is_said():
     )
 
 
-def test_the_simplest_option_within_one_standard_error_is_picked():
-    best = np.full(5, 0.8)
-    # The differences have sd 0.1, so the corrected standard error is 0.1 * sqrt(1/5 + 1/4) = 0.067.
+def test_without_a_favourite_the_best_mean_is_picked():
     wobble = np.array([-0.1, -0.1, 0, 0.1, 0.1])
-    scores = np.array([best - 0.07 + wobble, best - 0.06 + wobble, best])
-    assert simplest_near_best(scores, np.array([False, False, True]), 1 / 4) == 1
-    assert simplest_near_best(scores, np.array([False, True, True]), 1 / 4) == 2
+    scores = np.array([0.785 + wobble, 0.8 - wobble, 0.795 + wobble])[:, None]
+    assert pick(scores, np.full_like(scores, 0.9), 1 / 4).place == 1
+    useful = np.array([True, False, True])
+    assert pick(scores, np.full_like(scores, 0.9), 1 / 4, useful=useful).place == 2
 
 
-def test_simplicity_alone_is_worth_at_most_a_hundredth():
-    wobble = np.array([-0.1, -0.1, 0, 0.1, 0.1])
-    scores = np.array([0.785 + wobble, 0.795 + wobble, np.full(5, 0.8)])
-    assert simplest_near_best(scores, np.zeros(3, dtype=bool), 1 / 4) == 1
-
-
-def test_without_a_signal_the_best_option_that_keeps_the_rows_is_picked():
+@pytest.mark.parametrize(("favourite", "place"), [(None, 0), (1, 1)])
+def test_without_a_signal_no_lead_counts(favourite, place):
     scores = np.array([0.0, 0.45, 0.6])[:, None, None] * np.ones((1, 5))
-    found = select(scores, np.full_like(scores, 0.5), np.array([False, False, True]), 1 / 4)
-    assert (found.has_signal, found.pick, found.best) == (False, 1, 2)
+    found = pick(scores, np.full_like(scores, 0.5), 1 / 4, favourite)
+    assert (found.has_signal, found.place, found.best) == (False, place, 2)
 
 
 def test_the_favourite_stays_unless_it_is_clearly_beaten():
@@ -196,27 +190,26 @@ def test_the_favourite_stays_unless_it_is_clearly_beaten():
     picks = []
     for lead in (0.08, 0.12):  # one-sided p-values of 0.15 and 0.07
         scores = np.array([0.7 + lead + wobble, np.full(5, 0.7)])[:, None]
-        found = select(scores, np.full_like(scores, 0.9), np.zeros(2, dtype=bool), 1 / 4, 1)
-        picks.append(found.pick)
+        found = pick(scores, np.full_like(scores, 0.9), 1 / 4, 1)
+        picks.append(found.place)
     assert picks == [1, 0]
 
 
 def test_an_option_that_cannot_rank_is_not_picked_on_anothers_signal():
     scores, aucs = (np.array(pair)[:, None, None] * np.ones(5) for pair in ([0.6, 0.5], [0.5, 0.8]))
-    found = select(scores, aucs, np.zeros(2, dtype=bool), 1 / 4)
-    assert (found.pick, found.has_signal) == (1, True)
+    found = pick(scores, aucs, 1 / 4)
+    assert (found.place, found.has_signal) == (1, True)
 
 
 def test_the_quoted_score_is_not_inflated_by_the_picking():
     rng = np.random.default_rng(0)
     quoted, naive, false_alarms = [], [], 0
-    resamples = np.arange(20) >= 10
     for _ in range(200):
         scores = rng.normal(0.7, 0.05, (20, 1, 5))  # all options are equally good
-        found = select(scores, scores, resamples, 1 / 4)
+        found = pick(scores, scores, 1 / 4)
         quoted.append(found.expected.mean)
-        naive.append(scores[found.pick].mean())
-        false_alarms += select(scores, scores - 0.2, resamples, 1 / 4).has_signal
+        naive.append(scores[found.place].mean())
+        false_alarms += pick(scores, scores - 0.2, 1 / 4).has_signal
     assert np.mean(naive) > 0.71
     assert np.mean(quoted) == pytest.approx(0.7, abs=0.005)
     assert false_alarms <= 10

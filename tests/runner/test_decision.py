@@ -9,12 +9,12 @@ import skops.io
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
+from imbench.methods.folds import forward_folds
 from imbench.methods.metrics import Predictions
 from imbench.runner import compare
-from imbench.runner.comparing.assessment import beats_chance_over_time
+from imbench.runner.comparing.held_out import beats_chance_over_time
 from imbench.runner.comparing.operating import OperatingPoint
-from imbench.runner.comparing.saving import load_model
-from imbench.runner.planning.forward import forward_folds
+from imbench.runner.comparing.saved_model import load_model
 
 # Drawing every figure would be most of a test's time.
 PLAIN = ["n_jobs=1", "~outputs.curves", "~outputs.decision"]

@@ -22,9 +22,16 @@ from imbench.methods.metrics import METRICS, Predictions
 from imbench.runner.estimators.blueprint import Blueprint
 from imbench.runner.evaluation.damage import damaged
 from imbench.runner.evaluation.evaluator import Evaluator
-from imbench.runner.evaluation.race import race
-from imbench.runner.planning.cells import Classifier, Damage, Method, Procedure, SplitData, Task
-from imbench.runner.planning.splits import Splitter
+from imbench.runner.evaluation.tuning import race
+from imbench.runner.planning.cells import (
+    Classifier,
+    Damage,
+    Method,
+    Procedure,
+    SplitData,
+    Splitter,
+    Task,
+)
 
 KNN = KNeighborsClassifier(), {"classifier__n_neighbors": [1, 3, 5, 7, 9, 11]}
 SVM = SVC(), {"classifier__C": [0.1, 1, 10, 100], "classifier__gamma": [0.1, 1, 10]}
@@ -186,7 +193,7 @@ def test_groups_stay_whole_and_every_fold_has_both_classes(seed):
     groups = rng.permutation(np.repeat(np.arange(30), rng.integers(1, 6, 30)))
     first_of_group = np.isin(np.arange(len(groups)), np.unique(groups, return_index=True)[1])
     y = ((groups < 5) & (first_of_group | (rng.random(len(groups)) < 0.5))).astype(int)
-    folds = Splitter(5).split(Dataset(pd.DataFrame(y), y, groups), np.arange(len(y)), y, seed)
+    folds = Splitter(5).split(Dataset(pd.DataFrame(y), y, groups), np.arange(len(y)), seed)
     assert sorted(np.concatenate([test for _, test in folds])) == list(range(len(y)))
     for train, test in folds:
         assert not set(groups[train]) & set(groups[test])
@@ -216,7 +223,7 @@ def test_groups_of_many_classes_reach_every_fold(seed):
     groups = rng.permutation(np.repeat(np.arange(50), rng.integers(1, 6, 50)))
     y = np.select([groups < 5, groups < 12, groups < 20], [2, 0, 3], 1)
     for train, test in Splitter(5).split(
-        Dataset(pd.DataFrame(y), y, groups), np.arange(len(y)), y, seed
+        Dataset(pd.DataFrame(y), y, groups), np.arange(len(y)), seed
     ):
         assert not set(groups[train]) & set(groups[test])
         assert set(y[test]) == {0, 1, 2, 3}

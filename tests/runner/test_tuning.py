@@ -14,16 +14,16 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.svm import SVC
 
 from imbench.datasets.dataset import Dataset
-from imbench.methods.metrics import METRICS, Metric
+from imbench.methods.metrics import METRICS, Metric, MetricOfLabels
 from imbench.runner.estimators.blueprint import Blueprint
-from imbench.runner.evaluation import training, tuning
+from imbench.runner.evaluation import fold as folds
+from imbench.runner.evaluation import tuning
 from imbench.runner.evaluation.evaluator import Evaluator
-from imbench.runner.evaluation.fitting import Choice
-from imbench.runner.planning.cells import Classifier, Method, Procedure, SplitData, Task
-from imbench.runner.planning.splits import Splitter
+from imbench.runner.planning.cells import Classifier, Method, Procedure, SplitData, Splitter, Task
 
 SEED = 2
 TRAIN, TEST = np.arange(150), np.arange(150, 200)
+UNBOUNDED = (-np.inf, np.inf)
 SCORERS = {
     "gmean": make_scorer(geometric_mean_score),
     "auc": "roc_auc",
@@ -147,18 +147,18 @@ def test_the_named_classes_make_the_final_fit_and_without_shortcuts_every_fit(
 
 
 def test_our_classifiers_aim_at_the_runs_metric_unless_they_name_their_own():
-    def metric_of(target, metric, /, **spec):
-        classifier = Classifier("", Blueprint({"_target_": target, **spec}))
-        model = Choice(NONE, classifier, {}, {}).model(Procedure("", metric), SEED)
-        getattr(model, "check_params", list)()
-        return model.metric
+    def built(spec):
+        choice = tuning.Choice(NONE, Classifier("", Blueprint(spec)), {}, {})
+        return choice.model({"metric": "f1", "pos_label": 1}, SEED)
 
-    blend = "imbench.methods.BlendClassifier"
-    assert [metric_of(blend, metric) for metric in METRICS.values()] == list(METRICS)
-    assert metric_of(blend, METRICS["f1"], metric="mcc") == "mcc"
-    assert metric_of(KNN.spec["_target_"], METRICS["f1"]) == "minkowski"
-    misses = Metric("Misses", lambda fold: fold.confusion[1, 0], higher_is_better=False)
-    assert metric_of(blend, misses)(np.array([1, 1, 0]), np.array([0, 0, 0])) == -2
+    blend = {"_target_": "imbench.methods.BlendClassifier"}
+    assert (built(blend).metric, built(blend).pos_label) == ("f1", 1)
+    assert (built(blend | {"metric": "mcc"}).metric, built(blend).pos_label) == ("mcc", 1)
+    inner = built({"_target_": "sklearn.pipeline.Pipeline", "steps": [["last", blend]]})[-1]
+    assert (inner.metric, inner.pos_label) == ("f1", 1)
+    assert built(KNN.spec).metric == "minkowski"
+    misses = Metric("Misses", None, lambda fold: fold.confusion[1, 0], higher_is_better=False)
+    assert MetricOfLabels(misses)(np.array([1, 1, 0]), np.array([0, 0, 0])) == -2
 
 
 def test_an_unbounded_metric_sees_every_fold_but_equal_predictions_once():
@@ -168,7 +168,7 @@ def test_an_unbounded_metric_sees_every_fold_but_equal_predictions_once():
         seen.append((fold.y.tobytes(), fold.predicted.tobytes()))
         return 50.0 * fold.confusion[1, 1] - fold.confusion[0, 1]
 
-    metric = Metric("Profit", profit, perfect=None)
+    metric = Metric("Profit", of_predictions=profit, bounds=UNBOUNDED)
     plain = evaluate(*rows(), NONE, LOGISTIC, metric, shortcuts=False)
     every, seen[:] = list(seen), []
     assert evaluate(*rows(), NONE, LOGISTIC, metric).details["params"] == plain.details["params"]
@@ -182,17 +182,17 @@ def test_a_setting_whose_score_fails_ranks_last():
             raise ValueError("Nothing was flagged.")
         return -np.inf
 
-    result = evaluate(*rows(), NONE, LOGISTIC, Metric("Fussy", fussy, perfect=None))
+    result = evaluate(*rows(), NONE, LOGISTIC, Metric("Fussy", None, fussy, bounds=UNBOUNDED))
     assert result.details["params"] == {"classifier__C": 1}
     assert "2 of 3 settings failed" in result.message
 
 
 def test_sets_past_the_memory_limit_are_made_again_with_the_same_result(monkeypatch):
     expected = evaluate(*rows(), RATIOS, KNN, METRICS["auc"])
-    monkeypatch.setattr(training, "KEPT_BYTES", 0)
+    monkeypatch.setattr(folds, "KEPT_BYTES", 0)
     searches, best = [], tuning.Search.best
     monkeypatch.setattr(tuning.Search, "best", lambda s: searches.append(s) or best(s))
     found = evaluate(*rows(), RATIOS, KNN, METRICS["auc"])
     np.testing.assert_array_equal(found.predictions.score, expected.predictions.score)
     kept = searches[0].resampler._done.values()
-    assert sum(isinstance(each, training.TrainingSet) for each in kept) == 1
+    assert sum(isinstance(each, folds.FoldRows) for each in kept) == 1

@@ -1,0 +1,1 @@
+orders: {file: ../../orders.csv, target: late, positive: "no", drop: [grade]}
