@@ -180,8 +180,8 @@ def test_files_of_another_run_are_noticed(tmp_path):
 @pytest.mark.parametrize(
     ("name", "old", "new", "message"),
     [
-        ("manifest.json", '"format": 2', '"format": 3', "Upgrade imbench"),
-        ("manifest.json", '"format": 2', '"format', "Cannot read"),
+        ("manifest.json", '"format": 3', '"format": 4', "Upgrade imbench"),
+        ("manifest.json", '"format": 3', '"format', "Cannot read"),
         ("manifest.json", '"parts": {}', '"parts": {"../x": []}', "cannot be stored"),
         ("manifest.json", '"protocol"', '"p"', "damaged"),
         ("scores.csv", "smote", "adasyn", "'adasyn' is not part of this run"),

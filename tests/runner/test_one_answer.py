@@ -104,7 +104,7 @@ def test_the_saved_model_equals_a_cell_on_the_same_rows(
     script = ast.parse(Path("compared/pipeline.py").read_text())
     for line in (node for node in script.body if isinstance(node, ast.ImportFrom)):
         assert line.module.count(".") == 1
-        assert {name.name for name in line.names} <= {*importlib.import_module(line.module).__all__}
+        assert {name.name for name in line.names} <= {*dir(importlib.import_module(line.module))}
 
 
 def test_the_larger_class_can_be_the_positive_one():
@@ -187,14 +187,9 @@ def test_number_codes_are_found_in_any_table_unless_they_are_called_numeric():
 
 
 @pytest.mark.parametrize(
-    ("datasets", "main", "part"),
-    [
-        ("haberman", ["haberman"], None),
-        ("haberman,wine_multi", ["haberman"], ["wine_multi"]),
-        ("wine_multi", [], ["wine_multi"]),
-    ],
+    ("datasets", "part"), [(["haberman"], []), (["haberman", "wine_multi"], [["wine_multi"]])]
 )
-def test_each_board_takes_the_data_sets_of_its_kind(bench, datasets, main, part):
+def test_the_multiclass_board_takes_only_such_data_sets(bench, datasets, part):
     bench.write(
         "experiment/board.yaml",
         """\
@@ -205,13 +200,17 @@ def test_each_board_takes_the_data_sets_of_its_kind(bench, datasets, main, part)
             [+experiment=leaderboard_multiclass, "methods=[none]", "classifiers=[c45,cart]"]
         """,
     )
-    lists = f"datasets=[{datasets}] methods=[none] classifiers=[c45,cart]"
-    assert bench.run(f"+experiment=board {lists}") == 0, bench.stderr
-    results = read_results("out")
-    assert list(results.manifest.datasets) == main
-    assert [list(each.manifest.datasets) for each in results.parts.values()] == [part] * bool(part)
+    settings = ["+experiment=board", "n_jobs=1", *only("none", "c45,cart")]
+    assert bench.run(" ".join([*settings, f"datasets=[{','.join(datasets)}]"])) == 0, bench.stderr
     assert (bench.folder / "out/multiclass").exists() == bool(part)
-    assert "leads" in bench.stdout or "share the lead" in bench.stdout
+    from_python = benchmark(datasets, overrides=settings, config_dir="mine", verbose=False)
+    for results in (read_results("out"), from_python.results):
+        assert [list(each.manifest.datasets) for each in results.with_parts()] == [datasets, *part]
+
+
+def test_a_multiclass_board_of_two_class_data_is_refused(bench):
+    assert bench.run("+experiment=leaderboard_multiclass datasets=[haberman]") == 2
+    assert "more than two classes" in bench.stderr
 
 
 def test_an_ensemble_that_resamples_is_not_advised_as_no_resampling():

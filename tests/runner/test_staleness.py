@@ -126,10 +126,10 @@ def test_only_code_that_cells_run_is_in_their_keys(tmp_path):
         return subprocess.check_output([sys.executable, "-c", script], text=True).strip()
 
     before = CodeFinder().find([*ALWAYS_USED, "imbench.methods.CappedSMOTE"]).digest
-    assert digest_after("training.py", "# a comment\n") == before
+    assert digest_after("evaluation/pipeline.py", "# a comment\n") == before
     for unrelated in ("spelling.py", "arff.py", "somo.py", "prose.py", "cli.py"):
         assert digest_after(unrelated, "ADDED = 1\n") == before, unrelated
-    assert digest_after("training.py", "ADDED = 1\n") != before
+    assert digest_after("evaluation/pipeline.py", "ADDED = 1\n") != before
 
 
 def test_pruning_keeps_the_cells_in_use(bench, monkeypatch):

@@ -3,7 +3,7 @@
 import gzip
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -67,17 +67,15 @@ class Results:
         """The number of cells that failed or timed out, also in the parts."""
         return sum(int(each.scores["status"].isin(FAILURES).sum()) for each in self.with_parts())
 
-    def with_parts(self) -> Iterator["Results"]:
-        """Go through these results and all below them.
+    def with_parts(self) -> list["Results"]:
+        """List these results and all below them.
 
-        Yields
-        ------
-        Results
+        Returns
+        -------
+        list of Results
             These first, and then those of each part.
         """
-        yield self
-        for part in self.parts.values():
-            yield from part.with_parts()
+        return [self, *(each for part in self.parts.values() for each in part.with_parts())]
 
 
 def check_name(what: str, name: str) -> None:

@@ -45,8 +45,8 @@ class Experiment:
 
     ``replaced`` names the axes whose lists the user set, in place of the experiment's own. With
     ``skip_missing``, an entry that needs an extra which is not installed is left out, with a note.
-    With ``multiclass_only`` it takes the data sets of more than two classes, and if it is a part,
-    leaves the others to the experiment above it.
+    With ``multiclass_only`` it keeps only the data sets of more than two classes, and a part that
+    has none is left out.
     """
 
     config: Config
@@ -92,7 +92,10 @@ def load_experiment(
     tuned = review.with_shared_grid(own, short.shared_grid, user)
 
     command = command_line(overrides, user)
-    parts = {name: _part(name, o, overrides, user, depth) for name, o in own.parts.items()}
+    parts = {
+        name: _part(name, its_own, overrides, user, given or {}, patch or {}, depth)
+        for name, its_own in own.parts.items()
+    }
     if short.sensitivity_beside is not None:
         for name, config in review.sensitivity_configs(
             own, tuned, short.sensitivity_beside
@@ -117,13 +120,21 @@ def read_settings(composed: Mapping[str, Any]) -> Settings:
 
 
 def _part(
-    name: str, own: list[str], overrides: Sequence[str], user: UserFolder, depth: int
+    name: str,
+    own: list[str],
+    overrides: Sequence[str],
+    user: UserFolder,
+    given: Given,
+    patch: Mapping[str, Any],
+    depth: int,
 ) -> Experiment:
     if not re.fullmatch(r"\w[\w-]*", name):
         raise UsageError(f"parts.{name} needs a plain name and a list of overrides.")
     own_keys = {override.partition("=")[0] for override in own}
     shared = [o for o in overrides if INHERITED.match(o) and o.partition("=")[0] not in own_keys]
-    return load_experiment([*own, *shared], user, depth=depth + 1)[0]
+    open_keys = {"datasets", "seeds", "protocol", "metrics"} - (own_keys - {"protocol"})
+    given, patch = ({k: v for k, v in each.items() if k in open_keys} for each in (given, patch))
+    return load_experiment([*own, *shared], user, given, patch, depth=depth + 1)[0]
 
 
 def _add_focus(composed: dict[str, Any], user: UserFolder, is_needed: bool) -> None:

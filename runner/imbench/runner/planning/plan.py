@@ -98,11 +98,7 @@ class Planner:
         shared: dict[str, Any] = {"sources": experiment.sources, "objects": experiment.objects}
         parts = {n: self._plan(replace(part, **shared)) for n, part in experiment.parts.items()}
         parts = {n: p for n, p in parts.items() if p.samples or not p.experiment.multiclass_only}
-        loaded, notes = self._load(experiment)
-        elsewhere = {
-            name for p in parts.values() if p.experiment.multiclass_only for name, _ in p.samples
-        }
-        data = {name: by_seed for name, by_seed in loaded.items() if name not in elsewhere}
+        data, notes = self._load(experiment)
         if experiment.multiclass_only:
             data = {name: by_seed for name, by_seed in data.items() if len(by_seed[0].classes) > 2}
         config = experiment.config.but(
