@@ -251,7 +251,7 @@ class TunedThreshold(_Wrapper):
         """
         self.check_params()
         refuse_multilabel(y)
-        vars(self).pop("estimator_", None)  # its column names would be checked against no X
+        self.__dict__.pop("estimator_", None)  # its column names would be checked against no X
         labels = check_array(validate_data(self, y=y, reset=False), ensure_2d=False, dtype=None)
         check_consistent_length(X, labels, groups)
         classes, _ = count_classes(labels)
