@@ -20,7 +20,7 @@ from imbench.datasets import duplicate_groups, from_table, load
 from imbench.datasets.catalogue.errors import MissingExtraError
 from imbench.datasets.catalogue.r_packages import read_r_data
 from imbench.reports.analysis.statistics import wilcoxon
-from imbench.runner.comparing.picking import LINEAR, OPTION, hold_contest, resamples
+from imbench.runner.comparing.picking import OPTION, hold_contest, resamples
 from imbench.runner.config.experiment import load_experiment
 from imbench.runner.config.user_folder import UserFolder
 from imbench.runner.planning.cells import Splitter
@@ -37,7 +37,7 @@ WIDE = [
 ]
 # Larger sets would take most of the time, and smaller classes cannot fill the folds.
 MOST_VALUES, FEWEST_POSITIVES = 100_000, 10
-PICK = "compare's pick"
+PICK, BLEND = "compare's pick", ("none", "blend")
 # Package, table, time, target, what makes a row positive, and the features. Those are known before
 # the target is, or at least do not restate it.
 DATED = [
@@ -145,6 +145,14 @@ def run(datasets, overrides):
     return experiment.config, dict(list(results.scores.groupby("dataset", observed=True)))
 
 
+def unless_clearly_beaten(contest, favourite):
+    """The favourite, or the best of the options that beat it with a one-sided p-value below 0.1."""
+    own = contest.options.index(favourite)
+    leads = {option: contest.lead(place, own) for place, option in enumerate(contest.options)}
+    clear = {o: lead.mean for o, lead in leads.items() if lead.mean > 0 and lead.p_value / 2 < 0.1}
+    return tuple(max(clear, key=clear.get, default=favourite))
+
+
 def measure(overrides):
     """One row per data set, seed and strategy."""
     splits = draw_splits(overrides)
@@ -161,8 +169,11 @@ def measure(overrides):
         strategies = {
             PICK: tuple(contest.picked),
             "best cross-validated mean": means.idxmax(),
-            "always the blend": ("none", "blend"),
-            "always logistic regression with class weights": tuple(LINEAR),
+            "always the blend": BLEND,
+            "the blend, unless clearly beaten": unless_clearly_beaten(contest, BLEND),
+            "weighted logistic regression, unless clearly beaten": unless_clearly_beaten(
+                contest, ("class_weight", "logistic")
+            ),
             "always SMOTE": plain[["smote"]].idxmax(),
             "never resample, classifier alone": plain[["none"]].idxmax(),
             "never resample, weights or threshold allowed": plain[

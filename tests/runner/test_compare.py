@@ -10,7 +10,9 @@ from sklearn.base import clone
 
 from imbench.datasets import from_table
 from imbench.runner import compare
-from imbench.runner.comparing.picking import pick
+from imbench.runner.comparing.picking import hold_contest, pick
+from imbench.runner.config.experiment import load_experiment
+from imbench.runner.config.user_folder import UserFolder
 
 QUICK = ["classifiers=[logistic]", "n_jobs=1"]
 ODD_NAME = "city'); import os #\"{0}"
@@ -36,7 +38,8 @@ def customers(rows=400, seed=0):
 def test_a_file_gives_a_recommendation_a_page_and_a_script_that_runs(bench):
     path = bench.folder / "Kunden [2024]=é.csv"
     customers().to_csv(path, index=False)
-    assert bench.cli("compare", path, "--target", "churned", "--out", "out", *QUICK) == 0
+    settings = ["classifiers=[logistic,blend]", "n_jobs=1"]
+    assert bench.cli("compare", path, "--target", "churned", "--out", "out", *settings) == 0
     text = " ".join(bench.stdout.split())
     for fact in ("'yes'", "customer_id", "Do not resample", "95% interval", "Calibration"):
         assert fact in text
@@ -170,46 +173,55 @@ def test_what_is_left_out_on_large_data_is_said():
     )
 
 
-def test_without_a_favourite_the_best_mean_is_picked():
-    wobble = np.array([-0.1, -0.1, 0, 0.1, 0.1])
-    scores = np.array([0.785 + wobble, 0.8 - wobble, 0.795 + wobble])[:, None]
-    assert pick(scores, np.full_like(scores, 0.9), 1 / 4).place == 1
-    useful = np.array([True, False, True])
-    assert pick(scores, np.full_like(scores, 0.9), 1 / 4, useful=useful).place == 2
+def picked(means, aucs=0.9, **masks):
+    """From each option's mean score and AUC, which are the same in all five folds."""
+    scores = np.array(means)[:, None, None] * np.ones((1, 5))
+    aucs = np.reshape(aucs, (-1, 1, 1)) * np.ones_like(scores)
+    names = ("useful", "keeps_rows", "preferred")
+    return pick(scores, aucs, 1 / 4, *(np.array(masks.get(n, means), dtype=bool) for n in names))
 
 
-@pytest.mark.parametrize(("favourite", "place"), [(None, 0), (1, 1)])
-def test_without_a_signal_no_lead_counts(favourite, place):
-    scores = np.array([0.0, 0.45, 0.6])[:, None, None] * np.ones((1, 5))
-    found = pick(scores, np.full_like(scores, 0.5), 1 / 4, favourite)
-    assert (found.has_signal, found.place, found.best) == (False, place, 2)
+def test_the_best_of_the_preferred_options_that_qualify_is_picked():
+    means = [0.7, 0.9, 0.8]
+    assert picked(means).place == 1
+    assert picked(means, useful=[1, 0, 1]).place == 2
+    found = picked(means, preferred=[1, 0, 0])
+    assert (found.place, found.best, found.has_signal) == (0, 1, True)
+    assert picked(means, preferred=[1, 0, 0], useful=[0, 1, 1]).place == 1
 
 
-def test_the_favourite_stays_unless_it_is_clearly_beaten():
-    wobble = np.array([-0.1, -0.1, 0, 0.1, 0.1])  # a corrected standard error of 0.067
-    picks = []
-    for lead in (0.08, 0.12):  # one-sided p-values of 0.15 and 0.07
-        scores = np.array([0.7 + lead + wobble, np.full(5, 0.7)])[:, None]
-        found = pick(scores, np.full_like(scores, 0.9), 1 / 4, 1)
-        picks.append(found.place)
-    assert picks == [1, 0]
+def test_without_a_signal_the_best_option_that_keeps_the_rows_is_picked():
+    found = picked([0.01, 0.45, 0.6], aucs=0.5, keeps_rows=[1, 1, 0])
+    assert (found.has_signal, found.place) == (False, 1)
 
 
 def test_an_option_that_cannot_rank_is_not_picked_on_anothers_signal():
-    scores, aucs = (np.array(pair)[:, None, None] * np.ones(5) for pair in ([0.6, 0.5], [0.5, 0.8]))
-    found = pick(scores, aucs, 1 / 4)
+    found = picked([0.6, 0.5], aucs=[0.5, 0.8], preferred=[1, 0])
     assert (found.place, found.has_signal) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("rival", "is_forward", "expected"),
+    [("logistic", False, "blend"), ("logistic", True, "logistic"), ("cart", False, "cart")],
+)
+def test_only_time_or_an_added_option_overrules_the_blend(rival, is_forward, expected):
+    lists = ["datasets=[wine]", "methods=[none]", f"classifiers=[{rival},blend]"]
+    config = load_experiment(["+experiment=compare", *lists], UserFolder())[0].config
+    table = pd.DataFrame({"classifier": np.repeat([rival, "blend"], 5), "method": "none"})
+    table = table.assign(gmean=np.repeat([0.8, 0.75], 5), auc=0.9)
+    assert hold_contest(config, table, is_forward).picked == ("none", expected)
 
 
 def test_the_quoted_score_is_not_inflated_by_the_picking():
     rng = np.random.default_rng(0)
     quoted, naive, false_alarms = [], [], 0
+    masks = np.ones((3, 20), dtype=bool)
     for _ in range(200):
         scores = rng.normal(0.7, 0.05, (20, 1, 5))  # all options are equally good
-        found = pick(scores, scores, 1 / 4)
+        found = pick(scores, scores, 1 / 4, *masks)
         quoted.append(found.expected.mean)
         naive.append(scores[found.place].mean())
-        false_alarms += pick(scores, scores - 0.2, 1 / 4).has_signal
+        false_alarms += pick(scores, scores - 0.2, 1 / 4, *masks).has_signal
     assert np.mean(naive) > 0.71
     assert np.mean(quoted) == pytest.approx(0.7, abs=0.005)
     assert false_alarms <= 10

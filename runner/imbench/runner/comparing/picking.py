@@ -1,23 +1,28 @@
-"""Pick one of a comparison's options, and estimate its score without the luck of the picking."""
+"""Pick one of a comparison's options, and estimate its score without the luck of the picking.
+
+A few folds are too noisy to overrule the blend: benchmarks/regret.py measures that.
+"""
 
 import itertools
-from collections.abc import Callable
+from collections import ChainMap
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from imbench.datasets.catalogue.index import conf_dir
 from imbench.methods.metrics import METRICS
 from imbench.reports.analysis.statistics import MeanDifference, corrected_resampled_t
 from imbench.results.canonical import TARGET
 from imbench.results.config import ClassifierEntry, Config
+from imbench.runner.config.user_folder import read_yaml
 from imbench.runner.errors import UsageError
 
 OPTION = ["method", "classifier"]
 CHANCE_AUC = 0.5
-# The one-sided p-value below which an option displaces the favourite.
-CLEAR_LEAD = 0.1
+# Of two periods, a pick by the other one alone says nothing about a pick by both.
+FEWEST_FOLDS_FOR_LUCK = 3
 # Recall is best when every row is flagged. Under such a metric, an option must also reach this
 # share of the best score by the metric's aim.
 NEARLY = 0.85
@@ -28,12 +33,9 @@ class Option(NamedTuple):
     classifier: str
 
 
-LINEAR = Option("class_weight", "logistic")
-
-
 @dataclass(frozen=True)
 class Pick:
-    """``place`` is the picked option's, and ``best`` that of the best mean among those allowed.
+    """``place`` is the picked option's, and ``best`` that of the best mean that qualifies.
 
     ``luck`` is the part of the pick's own mean that does not survive picking on other folds.
     """
@@ -88,15 +90,17 @@ def hold_contest(config: Config, table: pd.DataFrame, is_forward: bool = False) 
     def values(name: str) -> np.ndarray:
         return np.reshape([folds[o][name] for o in options], (len(options), len(config.seeds), -1))
 
-    useful = None
+    useful = np.ones(len(options), dtype=bool)
     if counterweight := counterweight_of(metric):
         balance = values(counterweight).mean(axis=(1, 2))
-        useful = balance >= NEARLY * balance.max()
+        useful = ~(balance < NEARLY * balance.max())
     # A forward fold's errors are new to all earlier folds, so its t-test needs no correction.
     test_to_train = 0.0 if is_forward else 1 / ((config.protocol.split.folds or 2) - 1)
     scores = config.direction(metric) * values(metric)
-    favourite = _favourite(config, options, is_forward)
-    found = pick(scores, values("auc"), test_to_train, favourite, useful)
+    # Later rows may lie outside the range that the blend's trees have seen.
+    preferred = np.ones(len(options), dtype=bool) if is_forward else _preferred(config, options)
+    keeps_rows = np.array([not resamples(config, option) for option in options])
+    found = pick(scores, values("auc"), test_to_train, useful, keeps_rows, preferred)
     return Contest(config, options, scores, test_to_train, found)
 
 
@@ -104,13 +108,14 @@ def pick(
     scores: np.ndarray,
     aucs: np.ndarray,
     test_to_train: float,
-    favourite: int | None = None,
-    useful: np.ndarray | None = None,
+    useful: np.ndarray,
+    keeps_rows: np.ndarray,
+    preferred: np.ndarray,
 ) -> Pick:
-    """The ``favourite``, unless another option beats it clearly. Without one, the best mean.
+    """The best mean among the ``preferred`` options that qualify, or else among all that do.
 
-    Only ``useful`` options that rank rows better than chance are picked. If none does, it is the
-    favourite or else the first.
+    To qualify, one must be ``useful``, and rank rows better than chance. Where nothing does that,
+    it must keep the rows as they are.
     """
 
     def estimate(values: np.ndarray) -> MeanDifference:
@@ -118,31 +123,18 @@ def pick(
 
     # On labels that cannot be predicted, balancing still lifts the G-mean, from 0 to a coin's 0.5.
     beats_chance = np.array([estimate(own).low > CHANCE_AUC for own in aucs])
-    any_signal = estimate(_held_out(aucs, _best)).low > CHANCE_AUC
-    # The favourite was named before the scores were seen, so there is no luck in its own test.
-    any_signal |= favourite is not None and bool(beats_chance[favourite])
-    allowed = np.ones(len(scores), dtype=bool) if useful is None else useful
-    if any_signal and (allowed & beats_chance).any():
-        allowed = allowed & beats_chance
-    places = np.flatnonzero(allowed)
-
-    def choose(folds: np.ndarray) -> int:
-        rivals = places
-        if favourite is not None and allowed[favourite]:
-            leads = (estimate(own - folds[favourite]) for own in folds[places])
-            rivals = places[[lead.mean > 0 and lead.p_value / 2 < CLEAR_LEAD for lead in leads]]
-            if not (any_signal and len(rivals)):
-                return favourite
-        return int(rivals[_best(folds[rivals]) if any_signal else 0])
-
-    by_option = scores.reshape(len(scores), -1)
-    place = choose(by_option)
-    expected = min(scores[place], _held_out(scores, choose), key=np.mean)
+    any_signal = any(estimate(_held_out(a)).low > CHANCE_AUC for a in (aucs, aucs[preferred]))
+    qualified = _narrowed(np.flatnonzero(useful), beats_chance if any_signal else keeps_rows)
+    candidates = _narrowed(qualified, preferred)
+    place = int(candidates[_best(scores[candidates])])
+    expected = scores[place]
+    if scores.shape[2] >= FEWEST_FOLDS_FOR_LUCK:
+        expected = min(expected, _held_out(scores[candidates]), key=np.mean)
     # Where the pick itself fails the test, its own AUC is the evidence to show.
-    evidence = aucs[place] if any_signal or not beats_chance[place] else _held_out(aucs, _best)
+    evidence = aucs[place] if any_signal or not beats_chance[place] else _held_out(aucs)
     return Pick(
         place,
-        int(places[_best(by_option[places])]),
+        int(qualified[_best(scores[qualified])]),
         bool(any_signal and beats_chance[place]),
         estimate(expected),
         estimate(evidence),
@@ -163,25 +155,26 @@ def is_blend(entry: ClassifierEntry) -> bool:
     return (entry.estimator or {}).get(TARGET) == "imbench.methods.BlendClassifier"
 
 
-def _favourite(config: Config, options: list[Option], is_forward: bool) -> int | None:
-    """The option that is likeliest to be right before any score is seen.
+def _preferred(config: Config, options: list[Option]) -> np.ndarray:
+    """The blend, and the options that the user added to those that it is known to stand for."""
+    blends = np.array([is_blend(config.classifiers[option.classifier]) for option in options])
+    lists = ChainMap(*read_yaml(conf_dir() / "experiment" / "compare.yaml")["defaults"])
+    methods, classifiers = lists["override /methods"], lists["override /classifiers"]
+    added = [method not in methods or name not in classifiers for method, name in options]
+    return blends | added if blends.any() else ~blends
 
-    Among rows like the training rows that is the blend. Later rows may lie outside their range,
-    where trees cannot follow, so over time it is a weighted linear model.
-    """
-    if is_forward:
-        return options.index(LINEAR) if LINEAR in options else None
-    blends = (i for i, o in enumerate(options) if is_blend(config.classifiers[o.classifier]))
-    return next(blends, None)
+
+def _narrowed(places: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    return places[wanted[places]] if wanted[places].any() else places
 
 
 def _best(scores: np.ndarray) -> int:
-    return int(scores.mean(axis=1).argmax())
+    return int(scores.reshape(len(scores), -1).mean(axis=1).argmax())
 
 
-def _held_out(scores: np.ndarray, choose: Callable[[np.ndarray], int]) -> np.ndarray:
-    """Each fold's score for the option that its seed's other folds pick."""
+def _held_out(scores: np.ndarray) -> np.ndarray:
+    """Each fold's score for the option that is best on its seed's other folds."""
     picked = np.empty(scores.shape[1:])
     for seed, fold in np.ndindex(picked.shape):
-        picked[seed, fold] = scores[choose(np.delete(scores[:, seed], fold, axis=1)), seed, fold]
+        picked[seed, fold] = scores[_best(np.delete(scores[:, seed], fold, axis=1)), seed, fold]
     return picked

@@ -17,11 +17,11 @@ from imbench.results.columns import FAILURES
 from imbench.runner.comparing.inputs import Inputs
 from imbench.runner.comparing.operating import OperatingPoint
 from imbench.runner.comparing.picking import (
+    FEWEST_FOLDS_FOR_LUCK,
     OPTION,
     Contest,
     Option,
     counterweight_of,
-    is_blend,
     resamples,
 )
 
@@ -266,6 +266,8 @@ def _evidence(found: Findings) -> Iterator[str]:
             "This is its score on the test rows, which played no part in picking it, with a "
             f"bootstrap interval. Validation on the training rows gave {validated:.3f}."
         )
+    elif contest.scores.shape[2] < FEWEST_FOLDS_FOR_LUCK:
+        basis = "It rests on too few folds to allow for the luck of picking among the options."
     else:
         basis = (
             "This allows for the luck of picking among the options, so it can be worse than the "
@@ -297,13 +299,12 @@ def _ranking(contest: Contest) -> Iterator[str]:
     if pick.place == pick.best:
         yield f"The pick has the best mean of {among}."
     else:
-        reason = "a linear model follows later rows more surely"
-        if is_blend(config.classifiers[contest.picked.classifier]):
-            reason = "a blend of several models is steadier"
+        best = contest.options[pick.best]
         yield (
-            f"{capital(contest.name(contest.options[pick.best]))} has the best mean of {among}, "
-            f"but its lead of {_difference(contest.lead(pick.best, pick.place))} could well be "
-            f"chance, and {reason}."
+            f"{capital(contest.name(best))} has the best mean of {among}, with a lead of "
+            f"{_difference(contest.lead(pick.best, pick.place))}. On other data sets such leads "
+            "over the blend have not held on new rows. To take it all the same, add "
+            f"methods=[{best.method}] classifiers=[{best.classifier}]."
         )
     if pick.place:
         simplest, gain = contest.name(contest.options[0]), contest.lead(pick.place, 0)
