@@ -8,11 +8,11 @@ from made_up import in_memory, make_run, set_status
 
 from imbench.reports import PrintStyle
 from imbench.reports.analysis.ranking import Ranking
-from imbench.reports.figures.confusion import confusion_plot
-from imbench.reports.figures.critical_difference import critical_difference_plot, nemenyi_plot
-from imbench.reports.figures.simplex import simplex_plot
+from imbench.reports.kinds.bayesian import simplex_plot
+from imbench.reports.kinds.classes import confusion_plot
+from imbench.reports.kinds.significance import critical_difference_plot, nemenyi_plot
 from imbench.reports.outputs import make_output
-from imbench.reports.render.painting import painted
+from imbench.reports.render.plot_files import painted
 
 
 def swept(base, key, values):

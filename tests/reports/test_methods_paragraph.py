@@ -1,8 +1,8 @@
 import pytest
 from made_up import in_memory, make_run
 
+from imbench.reports.methods_paragraph import methods_paragraph
 from imbench.reports.outputs import make_output
-from imbench.reports.prose import methods_paragraph
 
 
 def paragraph(facts=None, entry=None, protocol=None, **config):

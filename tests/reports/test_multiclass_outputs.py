@@ -4,8 +4,7 @@ from made_up import in_memory, make_multiclass, make_run, write
 
 from imbench.reports import read_results
 from imbench.reports.analysis.run import Run
-from imbench.reports.outputs import make_output
-from imbench.reports.planning import planned_outputs
+from imbench.reports.outputs import make_output, planned_outputs
 
 CLASSES = {"common": 20, "middling": 8, "rare": 4}
 

@@ -4,12 +4,12 @@ from made_up import in_memory, make_run, set_status, with_focus, write
 
 from imbench.reports import ResultError, check_outputs, read_results
 from imbench.reports.analysis.run import Run
-from imbench.reports.claims import FAILS, HOLDS, UNCHECKED, check_claim
+from imbench.reports.findings import findings
 from imbench.reports.items import Plot, Table
+from imbench.reports.kinds.claims import FAILS, HOLDS, UNCHECKED, check_claim
 from imbench.reports.outputs import make_items, make_output
-from imbench.reports.prose import findings
 from imbench.reports.render.canvas import looks
-from imbench.reports.render.formats import markdown
+from imbench.reports.render.table_files import markdown
 from imbench.results.config import Config
 
 LEVELS = {"none": 0.5, "smote": 0.7, "ours": 0.8}

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from made_up import in_memory, make_run, set_status, with_focus
 
-from imbench.reports.analysis.verdict import verdict
-from imbench.reports.claims import HOLDS, UNCHECKED, check_claim
-from imbench.reports.errors import Unavailable
+from imbench.reports.analysis.run import Unavailable
+from imbench.reports.findings import findings
 from imbench.reports.items import Plot, Table, Text
+from imbench.reports.kinds.claims import HOLDS, UNCHECKED, check_claim
+from imbench.reports.kinds.verdict import verdict
 from imbench.reports.outputs import check_outputs, make_items, make_output
-from imbench.reports.prose import findings
 
 METHODS = {"none": 0.5, "weights": 0.7, "smote": 0.6, "ours": 0.7}
 CLASSIFIERS = {"cart": 0.0, "knn": -0.05, "boost": 0.4}

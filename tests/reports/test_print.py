@@ -16,11 +16,10 @@ from imbench.reports import PrintStyle, Report, ResultError, draw
 from imbench.reports.items import Table
 from imbench.reports.outputs import make_output
 from imbench.reports.render import maths
-from imbench.reports.render.formats import markdown
-from imbench.reports.render.latex import latex
-from imbench.reports.render.latex_text import latex_text
-from imbench.reports.render.painting import painted
+from imbench.reports.render.latex import latex, latex_text
+from imbench.reports.render.plot_files import painted
 from imbench.reports.render.style import styled
+from imbench.reports.render.table_files import markdown
 
 needs_latex = pytest.mark.skipif(
     not (shutil.which("pdflatex") and shutil.which("pdftohtml")),

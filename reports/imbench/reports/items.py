@@ -55,7 +55,7 @@ class Score(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Cell:
+class TableCell:
     """``tone`` marks a verdict, or the focus. A cell with a ``value`` can be rounded anew."""
 
     text: str
@@ -72,7 +72,7 @@ class Cell:
         bold: bool = False,
         marks: str = "",
         signed: bool = False,
-    ) -> "Cell":
+    ) -> "TableCell":
         """A score, whose digits and standard deviation the print style decides."""
         return cls(with_spread(mean, sd, signed), bold, marks, value=Score(mean, sd, signed))
 
@@ -86,16 +86,17 @@ class Table(Item):
     """
 
     header: list[str]
-    rows: Sequence[Sequence[Cell | str]]
+    rows: Sequence[Sequence[TableCell | str]]
     layout: str
     data: pd.DataFrame
     summary_rows: int = 0
     sd_note: str = ""
 
     @cached_property
-    def cells(self) -> list[list[Cell]]:
+    def cells(self) -> list[list[TableCell]]:
         return [
-            [Cell(cell) if isinstance(cell, str) else cell for cell in row] for row in self.rows
+            [TableCell(cell) if isinstance(cell, str) else cell for cell in row]
+            for row in self.rows
         ]
 
 

@@ -7,34 +7,33 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from imbench.datasets.validation import explain
-from imbench.reports.analysis.run import Run
-from imbench.reports.claims import CLAIM_KINDS, claim_table
-from imbench.reports.errors import Unavailable
-from imbench.reports.figures.curves import curve_plots
-from imbench.reports.figures.decision import decision_items, evidence_items
-from imbench.reports.figures.exhibits import attribute_plot, resampling_plot
-from imbench.reports.figures.gain import gain_items
-from imbench.reports.figures.leaderboard import leaderboard_items
-from imbench.reports.figures.ranks import (
+from imbench.reports.analysis.run import GRID_AXES, Run, Unavailable
+from imbench.reports.items import OPTIMISTIC, Item
+from imbench.reports.kinds.claims import CLAIM_KINDS, claim_table
+from imbench.reports.kinds.classes import confusion_items, recall_tables
+from imbench.reports.kinds.curves import curve_plots
+from imbench.reports.kinds.decision import decision_items, evidence_items
+from imbench.reports.kinds.exhibits import attribute_plot, resampling_plot
+from imbench.reports.kinds.gain import gain_items
+from imbench.reports.kinds.leaderboard import leaderboard_items
+from imbench.reports.kinds.overview import cost_table, dataset_table, health_table
+from imbench.reports.kinds.protocols import protocol_tables
+from imbench.reports.kinds.published import published_table
+from imbench.reports.kinds.ranks import (
     rank_by_classifier_items,
     rank_by_imbalance_items,
     rank_cost_items,
 )
-from imbench.reports.figures.sweep import sweep_items
-from imbench.reports.items import OPTIMISTIC, Item
-from imbench.reports.planning import Spec, own_outputs, parts_named, planned_outputs
-from imbench.reports.schema import ClaimSpec, OutputSpec, parse_spec, require_choice
-from imbench.reports.tables.classes import confusion_items, recall_tables
-from imbench.reports.tables.options import option_tables
-from imbench.reports.tables.overview import cost_table, dataset_table, health_table
-from imbench.reports.tables.protocols import protocol_tables
-from imbench.reports.tables.published import published_table
-from imbench.reports.tables.scores import score_tables
-from imbench.reports.tables.significance import statistics_items
-from imbench.reports.tables.verdict import verdict_items
+from imbench.reports.kinds.scores import option_tables, score_tables
+from imbench.reports.kinds.significance import statistics_items
+from imbench.reports.kinds.sweep import sweep_items
+from imbench.reports.kinds.verdict import verdict_items
+from imbench.reports.options import ClaimSpec, OutputSpec, parse_spec, require_choice
 from imbench.results.config import Config
 from imbench.results.errors import ResultError
 from imbench.results.folder import check_name
+
+Spec = Mapping[str, Any]
 
 
 class Kind(NamedTuple):
@@ -176,3 +175,80 @@ def _check_references(spec: Spec, config: Config) -> None:
     for method, row in spec["values"].items() if spec["kind"] == "published" else ():
         if len(row) != len(spec["columns"]):
             raise ValueError(f"{method} has {len(row)} values for {len(spec['columns'])} columns.")
+
+
+def own_outputs(run: Run) -> list[tuple[str, Spec]]:
+    """The outputs that the experiment lists, or else the default ones, with their names."""
+    if run.config.outputs:
+        return list(run.config.outputs.items())
+    outputs = list(_score_outputs(run)) if len(run.scores) else []
+    if run.datasets:
+        outputs.append(("datasets", {"kind": "datasets"}))
+    parts = [(part, {"kind": "include", "part": part}) for part in run.results.parts]
+    return [*outputs, *_exhibit_outputs(run), *parts]
+
+
+def planned_outputs(run: Run) -> list[tuple[str, Spec]]:
+    """The run's own outputs, the sweeps of parts that none of them draws, and the standard ones."""
+    listed = own_outputs(run)
+    present = {spec["kind"] for _, spec in listed if not spec.get("part")}
+    # A leaderboard has its own ranks and closing words, and covers its parts.
+    is_board = "leaderboard" in present
+    compares = len(run.scores) > 0 and not run.recommendation
+    standard = {
+        "verdict": compares and not run.config.outputs and _has_rivals(run),
+        "claims": bool(run.config.claims),
+        "statistics": compares and not is_board,
+        "health": any(len(part.scores) for _, part in run.with_parts()),
+        "cost": len(run.scores) > 0,
+    }
+    added = [(kind, {"kind": kind}) for kind, wanted in standard.items() if wanted]
+    added = [(kind, spec) for kind, spec in added if kind not in present]
+    return [*listed, *([] if is_board else _undrawn_sweeps(run, listed)), *added]
+
+
+def _has_rivals(run: Run) -> bool:
+    pipelines = run.across("pipeline") if run.config.focus else None
+    return pipelines is not None and 0 < len(pipelines.own) < len(pipelines.contenders)
+
+
+def _score_outputs(run: Run) -> Iterator[tuple[str, Spec]]:
+    asked_for = [run.main_metric, *run.config.metrics]
+    for metric in dict.fromkeys([*asked_for, "gmean", "f1", "auc"]):
+        yield metric, {"kind": "scores", "metric": metric, "folded": metric not in asked_for}
+    if run.focus is not None and len(run.contenders) > 1:
+        yield "gain", {"kind": "gain"}
+    if swept := _swept_parameters(run):
+        yield "sweep", {"kind": "sweep", "x": swept[0]}
+    if run.multiclass_datasets:
+        yield "recalls", {"kind": "recalls"}
+        yield "confusion", {"kind": "confusion"}
+    if len(run.multiclass_datasets) < len(run.datasets):
+        yield "curves", {"kind": "curves"}
+
+
+def _swept_parameters(run: Run) -> list[str]:
+    entries = [entry for axis in GRID_AXES for entry in run.entries[axis].values()]
+    return [parameter for entry in entries for parameter in entry.swept]
+
+
+def _exhibit_outputs(run: Run) -> Iterator[tuple[str, Spec]]:
+    for name, exhibit in run.config.exhibits.items():
+        columns = list(exhibit.get("columns") or ())
+        if exhibit["kind"] == "resampling":
+            yield name, {"kind": "resampling", "exhibit": name}
+        elif len(columns) > 1:
+            yield name, {"kind": "attributes", "exhibit": name, "x": columns[0], "y": columns[1]}
+
+
+def _undrawn_sweeps(run: Run, listed: list[tuple[str, Spec]]) -> Iterator[tuple[str, Spec]]:
+    """A part may be added at run time, as those for sensitivity are, so no output can name it."""
+    drawn = {part for _, spec in listed for part in parts_named(spec)}
+    for name in run.results.parts:
+        if name not in drawn and (swept := _swept_parameters(run.part(name))):
+            yield name, {"kind": "sweep", "part": name, "x": swept[0]}
+
+
+def parts_named(spec: Spec) -> list[str]:
+    """The parts from which an output or a claim takes scores."""
+    return [*filter(None, [spec.get("part"), spec.get("beside"), *(spec.get("steps") or ())])]

@@ -1,10 +1,11 @@
 """The statistical tests, as functions of arrays."""
 
-from imbench.reports.analysis.bayesian import Posterior, bayesian_signed_rank
 from imbench.reports.analysis.statistics import (
     ALPHA,
     MeanDifference,
+    Posterior,
     Significance,
+    bayesian_signed_rank,
     corrected_resampled_t,
     critical_difference,
     friedman,

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from imbench.reports.analysis import statistics
-from imbench.reports.analysis.run import Run
-from imbench.reports.errors import Unavailable
+from imbench.reports.analysis.run import Run, Unavailable
 from imbench.reports.wording import count, listing
 
 

@@ -1,13 +1,68 @@
-"""A run's scores as arrays over its grid, with the marks that outputs show."""
+"""What a run compares, under which labels, and how an output narrows it."""
 
+import itertools
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from imbench.reports.analysis.grid import Grid
+from imbench.datasets.description import Entry
+from imbench.reports.options import PipelineChoice, Subset
 from imbench.reports.wording import count, listing
+from imbench.results.config import Config
+from imbench.results.folder import Results
+from imbench.results.manifest import DataFacts, Manifest
+
+
+class Unavailable(Exception):
+    """The run lacks what an output or a claim needs. The report says so, and goes on."""
+
+
+class PipelineEntry(Entry):
+    """A method followed by a classifier."""
+
+    method: str
+    classifier: str
+
+
+def pairs_that_ran(manifest: Manifest, scores: pd.DataFrame) -> frozenset[tuple[str, str]]:
+    """The (method, classifier) pairs, without those that are skipped by design.
+
+    Some pairs, such as class weights with KNN, are known not to fit only once they are built, so
+    the cells decide. A pair that was skipped for the size of the data is kept: readers must see it.
+    """
+    config = manifest.config
+    smallest = min((facts.rows for facts in manifest.datasets.values()), default=0)
+    attempted = (scores["status"] != "skipped").groupby(
+        [scores["method"], scores["classifier"]], observed=True
+    )
+
+    def is_too_large(method_name: str, classifier_name: str) -> bool:
+        method, classifier = config.methods[method_name], config.classifiers[classifier_name]
+        excluded = {method_name, method.base} & set(classifier.not_with)
+        if excluded or (classifier.stands_alone and not method.is_idle):
+            return False
+        return any(entry.max_rows and entry.max_rows < smallest for entry in (method, classifier))
+
+    return frozenset(pair for pair, ran in attempted.any().items() if ran or is_too_large(*pair))
+
+
+def pipeline_name(method: str, classifier: str) -> str:
+    return f"{method}+{classifier}"
+
+
+def is_named(name: str, entry: Entry, wanted: Iterable[str | None]) -> bool:
+    """Whether an entry is wanted, under its own name or that of the sweep that it came from."""
+    return any(word is not None and word in (name, entry.base) for word in wanted)
+
+
+GRID_AXES = ("dataset", "method", "classifier")
+# Pipelines are all compared with each other, so their context axis has a single entry.
+CONTEXT_AXES = {"method": "classifier", "classifier": "method", "pipeline": "scope"}
 
 
 class Mark(NamedTuple):
@@ -36,8 +91,352 @@ class Summary(NamedTuple):
         return np.where(self.complete, self.mean, np.nan)
 
 
-class Run(Grid):
-    """A grid with its scores summarised, as arrays [data set, contender, context]."""
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A run's data sets, methods and classifiers, or a selection from them.
+
+    The *contenders* are what is compared, methods as a rule, and the *contexts* are what they are
+    compared under, classifiers as a rule. With a single method the two swap. Across pipelines, each
+    pair of method and classifier is a contender.
+
+    ``entries`` has the selected config entries of each axis, and ``cells`` has at least their rows
+    of scores.csv. ``pairs`` are the (method, classifier) pairs that are not skipped by design.
+    ``axis_is_chosen`` says that an output asked for the contenders' axis by name.
+    """
+
+    results: Results
+    top: Results
+    entries: dict[str, dict[str, Any]]
+    contender_axis: str
+    cells: pd.DataFrame
+    pairs: frozenset[tuple[str, str]]
+    axis_is_chosen: bool = False
+
+    @classmethod
+    def of(cls, results: Results, top: Results | None = None) -> Self:
+        config = results.manifest.config
+        methods, classifiers = config.methods, config.classifiers
+        entries: dict[str, dict[str, Any]] = dict(
+            zip(GRID_AXES, (config.datasets, methods, classifiers), strict=True)
+        )
+        swap = len(methods) == 1 and (len(classifiers) > 1 or config.focus in classifiers)
+        cells = results.scores.astype({a: pd.CategoricalDtype(list(e)) for a, e in entries.items()})
+        pairs = pairs_that_ran(results.manifest, cells)
+        return cls(
+            results, top or results, entries, "classifier" if swap else "method", cells, pairs
+        )
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.results.manifest
+
+    @property
+    def config(self) -> Config:
+        return self.manifest.config
+
+    @property
+    def title(self) -> str:
+        return self.config.title or self.config.name or "Results"
+
+    @property
+    def recommendation(self) -> dict[str, Any] | None:
+        return self.manifest.recommendation
+
+    @property
+    def optimistic(self) -> bool:
+        return self.config.protocol.optimistic
+
+    @property
+    def main_metric(self) -> str:
+        return self.config.protocol.metric
+
+    def metric_label(self, name: str) -> str:
+        return self.config.metric_label(self._known_metric(name))
+
+    def direction(self, name: str) -> int:
+        """The factor that makes higher better."""
+        return self.config.direction(self._known_metric(name))
+
+    def _known_metric(self, name: str) -> str:
+        if name not in self.config.metric_names:
+            raise Unavailable(f"The run has no metric {name}.")
+        return name
+
+    @cached_property
+    def facts(self) -> dict[str, DataFacts]:
+        """What the run recorded about each selected data set."""
+        recorded = self.manifest.datasets
+        return {name: recorded[name] for name in self.datasets if name in recorded}
+
+    @property
+    def multiclass_datasets(self) -> list[str]:
+        return [name for name, facts in self.facts.items() if len(facts.classes or ()) > 2]
+
+    @property
+    def context_axis(self) -> str:
+        return CONTEXT_AXES[self.contender_axis]
+
+    @cached_property
+    def datasets(self) -> list[str]:
+        return list(self.entries["dataset"])
+
+    @cached_property
+    def contenders(self) -> list[str]:
+        return list(self.entries[self.contender_axis])
+
+    @cached_property
+    def contexts(self) -> list[str]:
+        return list(self.entries[self.context_axis])
+
+    @property
+    def focus_axis(self) -> str:
+        """A method and a classifier may share a name; the focus is then the method."""
+        methods = self.config.methods.items()
+        is_method = any(is_named(name, entry, [self.config.focus]) for name, entry in methods)
+        return "method" if is_method else "classifier"
+
+    @property
+    def focus_label(self) -> str:
+        focus, axis = self.config.focus or "", self.focus_axis
+        return self.label(axis, focus) if focus in self.entries[axis] else focus
+
+    @cached_property
+    def own(self) -> list[int]:
+        """The places of the contenders that are the focus, a point of its sweep, or use it."""
+        focus, axis = [self.config.focus], self.focus_axis
+        names = {name for name, entry in self.entries[axis].items() if is_named(name, entry, focus)}
+        if self.contender_axis == "pipeline":
+            pipelines = enumerate(self.entries["pipeline"].values())
+            return [place for place, entry in pipelines if getattr(entry, axis) in names]
+        places = enumerate(self.contenders)
+        return [place for place, name in places if name in names and axis == self.contender_axis]
+
+    @property
+    def focus(self) -> int | None:
+        """The place of the experiment's own contender, if there is exactly one."""
+        return self.own[0] if len(self.own) == 1 else None
+
+    def label(self, axis: str, name: str) -> str:
+        return self.entries[axis][name].label or name
+
+    def labels(self, axis: str) -> list[str]:
+        """Entries that share a label are told apart by their names."""
+        labels = {name: self.label(axis, name) for name in self.entries[axis]}
+        uses = Counter(labels.values())
+        return [
+            label if uses[label] == 1 else f"{label} ({name})" for name, label in labels.items()
+        ]
+
+    @cached_property
+    def contender_labels(self) -> list[str]:
+        return self.labels(self.contender_axis)
+
+    @cached_property
+    def context_labels(self) -> list[str]:
+        return self.labels(self.context_axis)
+
+    @property
+    def setting(self) -> str:
+        """A run's single context in words, such as 'with KNN'."""
+        if self.contender_axis == "pipeline":
+            return "across pipelines"
+        if self.context_axis != "method" or not self.entries["method"][self.contexts[0]].is_idle:
+            return f"with {self.context_labels[0]}"
+        resamples = any(entry.resamples for entry in self.entries["classifier"].values())
+        return "with no separate sampler" if resamples else "without resampling"
+
+    @cached_property
+    def families(self) -> list[str]:
+        """For each data set, its unit of evidence. The points of a sweep are one unit."""
+        entries = self.entries["dataset"].items()
+        return [entry.family or entry.base or name for name, entry in entries]
+
+    @cached_property
+    def paired(self) -> np.ndarray:
+        """By [contender, context]: False for the pairs that are skipped by design."""
+        if self.contender_axis == "pipeline":
+            return np.ones((len(self.contenders), 1), dtype=bool)
+        methods, classifiers = self.entries["method"], self.entries["classifier"]
+        ran = np.array([(m, c) in self.pairs for m in methods for c in classifiers], dtype=bool)
+        ran = ran.reshape(len(methods), len(classifiers))
+        return ran if self.contender_axis == "method" else ran.T
+
+    def pair(self, contender: int, context: int) -> tuple[str, str]:
+        """The names of the method and the classifier at a place in the grid."""
+        name, other = self.contenders[contender], self.contexts[context]
+        if self.contender_axis == "pipeline":
+            entry = self.entries["pipeline"][name]
+            return entry.method, entry.classifier
+        return (name, other) if self.contender_axis == "method" else (other, name)
+
+    def cell_names(self, dataset: str, contender: int, context: int) -> dict[str, str]:
+        """The columns that name a place in the grid in a CSV file."""
+        method, classifier = self.pair(contender, context)
+        names = {"dataset": dataset, self.contender_axis: self.contenders[contender]}
+        return names | {"method": method, "classifier": classifier}
+
+    @cached_property
+    def _parts(self) -> dict[str, Self]:
+        return {name: self.of(part, self.top) for name, part in self.results.parts.items()}
+
+    def part(self, name: str | None) -> Self:
+        if name is not None and name not in self.results.parts:
+            raise Unavailable(f"The run has no part {name}.")
+        return self if name is None else self._parts[name]
+
+    def with_parts(self, path: str = "") -> Iterator[tuple[str, Self]]:
+        """This run and every run below it, each with its path."""
+        yield path, self
+        for name in self.results.parts:
+            yield from self.part(name).with_parts(f"{path}/{name}".lstrip("/"))
+
+    def select(self, selection: Subset | Mapping[str, Any], whole: bool = False) -> Self:
+        """The part of the grid that a selection names. ``whole`` demands all that it names."""
+        if not isinstance(selection, Subset):
+            selection = Subset.model_validate(selection)
+        run = self.part(selection.part)
+        lists = selection.datasets, selection.methods, selection.classifiers
+        for axis, wanted in zip(GRID_AXES, lists, strict=True):
+            kept = {
+                name: entry
+                for name, entry in run.entries[axis].items()
+                if (not wanted or is_named(name, entry, wanted)) and selection.admits(entry.swept)
+            }
+            found = {*kept, *(entry.base for entry in kept.values())}
+            absent = [name for name in wanted or () if name not in found]
+            if absent and (whole or not kept):
+                raise Unavailable(f"Not in this run: {listing(absent, 3)}.")
+            run = run.only(axis, list(kept))
+        for key, values in (selection.where or {}).items() if whole else ():
+            absent = [value for value in values if value not in run.sweep(key)[1]]
+            if absent:
+                raise Unavailable(f"Not in this run: {key} = {listing(absent, 3)}.")
+        if selection.pipelines:
+            return run.across("pipeline")._only_pipelines(selection.pipelines, whole)
+        if selection.across:
+            return replace(run.across(selection.across), axis_is_chosen=True)
+        return run
+
+    def across(self, axis: str) -> Self:
+        """The same cells, with methods, classifiers or pipelines as the contenders."""
+        if axis == self.contender_axis:
+            return self
+        if axis == "pipeline":
+            return self._across_pipelines
+        entries = {name: self.entries[name] for name in GRID_AXES}
+        return replace(self, entries=entries, contender_axis=axis)
+
+    @cached_property
+    def _across_pipelines(self) -> Self:
+        entries = dict(self.entries)
+        pipelines = {
+            pipeline_name(method, classifier): self._pipeline_entry(method, classifier)
+            for classifier in entries["classifier"]
+            for method in entries["method"]
+            if (method, classifier) in self.pairs
+        }
+        scores = self.scores
+        names = scores["method"].astype(str) + "+" + scores["classifier"].astype(str)
+        cells = scores.assign(pipeline=names, scope="all")[names.isin(list(pipelines))]
+        entries |= {"pipeline": pipelines, "scope": {"all": Entry(label="All pipelines")}}
+        cells = cells.astype({"pipeline": "category", "scope": "category"})
+        return replace(self, entries=entries, contender_axis="pipeline", cells=cells)
+
+    def _pipeline_entry(self, method: str, classifier: str) -> PipelineEntry:
+        label = self.label("classifier", classifier)
+        if not self.entries["method"][method].is_idle:
+            label = f"{self.label('method', method)} + {label}"
+        return PipelineEntry(label=label, method=method, classifier=classifier)
+
+    def _only_pipelines(self, choices: list[PipelineChoice], whole: bool) -> Self:
+        methods, classifiers = self.config.methods, self.config.classifiers
+        kept: dict[str, PipelineEntry] = {}
+        absent = []
+        for choice in choices:
+            matches = {
+                name: entry
+                for name, entry in self.entries["pipeline"].items()
+                if is_named(entry.method, methods[entry.method], [choice.method])
+                and is_named(entry.classifier, classifiers[entry.classifier], [choice.classifier])
+            }
+            kept |= {name: e.but(label=choice.label or e.label) for name, e in matches.items()}
+            if not matches:
+                absent.append(f"{choice.method} with {choice.classifier}")
+        if absent and (whole or not kept):
+            raise Unavailable(f"Not in this run: {listing(absent, 3)}.")
+        return replace(self, entries=self.entries | {"pipeline": kept})
+
+    def only(self, axis: str, names: list[str]) -> Self:
+        if names == list(self.entries[axis]):
+            return self
+        entries = self.entries | {axis: {name: self.entries[axis][name] for name in names}}
+        if "pipeline" in entries:
+            entries["pipeline"] = {
+                name: entry
+                for name, entry in entries["pipeline"].items()
+                if entry.method in entries["method"] and entry.classifier in entries["classifier"]
+            }
+        return replace(self, entries=entries, cells=self.scores)
+
+    def by_context(self) -> Iterator[tuple[str, Self]]:
+        """A run for each context, with the suffix that tells its files from the others'.
+
+        Each has only the contenders that are paired with its context.
+        """
+        self.require_cells()
+        for name, paired in zip(self.contexts, self.paired.T, strict=True):
+            contenders = list(itertools.compress(self.contenders, paired))
+            if contenders:
+                context = self.only(self.context_axis, [name]).only(self.contender_axis, contenders)
+                yield name if len(self.contexts) > 1 else "", context
+
+    @property
+    def mixes_standalone(self) -> bool:
+        """Whether there are several methods, and a classifier that takes none of them."""
+        classifiers = self.entries["classifier"]
+        alone = any(classifiers[name].stands_alone for _, name in self.pairs if name in classifiers)
+        return alone and self.contender_axis == "method" and self.paired.any(axis=1).sum() > 1
+
+    def views(self) -> Iterator[tuple[str, Self]]:
+        """As ``by_context``, but standalone classifiers join one comparison of all pipelines."""
+        if self.axis_is_chosen or not self.mixes_standalone:
+            yield from self.by_context()
+            return
+        for suffix, context in self.by_context():
+            if not self.entries["classifier"][context.contexts[0]].stands_alone:
+                yield suffix, context
+        yield "pipelines", self.across("pipeline")
+
+    def sweep(self, parameter: str) -> tuple[str, list[Any]]:
+        """The axis on which a parameter is swept, and its value in each entry, or None."""
+        for axis, entries in self.entries.items():
+            values = [entry.swept.get(parameter) for entry in entries.values()]
+            if any(value is not None for value in values):
+                return axis, values
+        raise Unavailable(f"The run does not sweep {parameter}.")
+
+    def require_cells(self) -> None:
+        if self.scores.empty:
+            raise Unavailable("The run has no cells for it.")
+
+    def require_focus(self) -> int:
+        if len(self.own) > 1:
+            labels = listing((self.contender_labels[place] for place in self.own), 3)
+            raise Unavailable(f"The focus takes part as {labels}. Select one of them.")
+        if self.focus is None or len(self.contenders) < 2:
+            raise Unavailable("It needs the experiment's focus and something to compare it with.")
+        self.require_cells()
+        return self.focus
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """The selected rows of scores.csv."""
+        cells = self.cells
+        kept = [cells[axis].isin(list(names)) for axis, names in self.entries.items()]
+        scores = cells[np.logical_and.reduce(kept)]
+        return scores.assign(
+            **{axis: scores[axis].cat.set_categories(list(e)) for axis, e in self.entries.items()}
+        )
 
     @cached_property
     def folds(self) -> np.ndarray:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from imbench.reports.items import Cell, Table
+from imbench.reports.items import Table, TableCell
 from imbench.reports.wording import number
 from imbench.results.errors import ResultError
 
@@ -60,7 +60,7 @@ def styled(table: Table, style: PrintStyle) -> Table:
     return replace(table, rows=rows, notes=notes, sd_note="")
 
 
-def _styled_cell(cell: Cell, style: PrintStyle) -> Cell:
+def _styled_cell(cell: TableCell, style: PrintStyle) -> TableCell:
     if cell.value is None or (style.sd and style.digits is None):
         return cell
     mean, sd, signed = cell.value

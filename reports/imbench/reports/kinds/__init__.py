@@ -1,0 +1,1 @@
+"""The output kinds. Matplotlib is imported only when a figure is painted."""
