@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 from made_up import in_memory, make_run, set_status
 
-from imbench.reports import PrintStyle
+from imbench.reports import PrintStyle, statistics
 from imbench.reports.analysis.ranking import Ranking
-from imbench.reports.kinds.bayesian import simplex_plot
+from imbench.reports.kinds.bayesian import paint_simplex
 from imbench.reports.kinds.classes import confusion_plot
-from imbench.reports.kinds.significance import critical_difference_plot, nemenyi_plot
 from imbench.reports.outputs import make_output
 from imbench.reports.render.plot_files import painted
 
@@ -46,16 +45,21 @@ def test_a_bar_never_touches_methods_that_differ(width):
     assert np.diff(ranking.mean_ranks).min() < 0.1
     pairs = list(itertools.combinations(range(16), 2))
 
-    panel = painted(critical_difference_plot(ranking, "", ""), PrintStyle(width)).axes[0]
-    differing = {pair for pair in pairs if ranking.p_values[pair] < 0.05}
+    def diagram(test):
+        plot = make_output(ranking.run, "x", {"kind": "statistics", "test": test})[-1]
+        return painted(plot, PrintStyle(width)).axes[0]
+
+    panel, p_values = diagram("wilcoxon"), statistics.pairwise_wilcoxon_holm(ranking.scores.T)
+    differing = {pair for pair in pairs if p_values[pair] < 0.05}
     assert differing and joined_pairs(panel, 16) and not differing & joined_pairs(panel, 16)
     np.testing.assert_allclose(
         [line.get_xdata()[0] for line in panel.lines[:16]], ranking.mean_ranks
     )
 
-    panel = painted(nemenyi_plot(ranking, 4.0, "", ""), PrintStyle(width)).axes[0]
-    assert joined_pairs(panel, 16) == {pair for pair in pairs if gaps[pair] <= 4.0}
-    assert [np.ptp(line.get_xdata()) for line in panel.lines if line.get_gid() == "ruler"] == [4]
+    panel, distance = diagram("nemenyi"), statistics.critical_difference(15, 16)
+    assert joined_pairs(panel, 16) == {pair for pair in pairs if gaps[pair] <= distance}
+    rulers = [np.ptp(line.get_xdata()) for line in panel.lines if line.get_gid() == "ruler"]
+    assert rulers == [pytest.approx(distance)]
 
 
 @pytest.mark.parametrize(
@@ -115,7 +119,7 @@ def test_figures_take_an_unbounded_metric_for_which_lower_is_better():
 
 def test_the_simplex_gives_each_corner_its_share_of_the_draws():
     draws = np.array([[0.8, 0.1, 0.1]] * 7 + [[0.3, 0.4, 0.3]] * 2 + [[0, 0, 1]])
-    (panel,) = simplex_plot("A", {"B": draws}, title="").paint().axes
+    (panel,) = paint_simplex("A", {"B": draws}).axes
     by_place = sorted((text.get_position()[0], text.get_text()) for text in panel.texts)
     assert [share for _, share in by_place] == ["0.70", "0.20", "0.10"]
 

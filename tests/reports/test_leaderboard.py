@@ -10,7 +10,7 @@ from rich.console import Console
 from scipy.stats import rankdata
 
 from imbench.reports import draw, print_summary, read_results
-from imbench.reports.analysis.board import Board, family_leads, mean_ranks
+from imbench.reports.kinds.leaderboard import Board
 
 DATASETS = {f"d{i}": {"family": f"f{i // 2}"} for i in range(20)}
 SAMPLER = {"estimator": {"_target_": "imblearn.over_sampling.SMOTE"}}
@@ -36,9 +36,9 @@ def graded(datasets=DATASETS, **config):
 
 
 def by_method(grid, metric="gmean"):
-    board = Board(in_memory(*grid))
-    table = board.standings(metric, "knn")
-    return table.set_axis([board.pipelines[i].method for i in table.index])
+    board = Board(in_memory(*grid), [metric])
+    knn = board.fields[0]
+    return board.standings(knn, metric).rename(index=dict(enumerate(knn.contenders)))
 
 
 def test_complete_scores_give_the_usual_mean_ranks():
@@ -48,7 +48,8 @@ def test_complete_scores_give_the_usual_mean_ranks():
     means = scores.groupby([families, "classifier", "method"], sort=False)["brier"].mean().round(9)
     means = means.unstack(0).T[[(c, m) for c in ("knn", "svm") for m in ("none", "smote", "ours")]]
     ranks = rankdata(means, axis=1)
-    table = Board(in_memory(manifest, scores)).standings("brier").sort_index()
+    board = Board(in_memory(manifest, scores), ["brier"])
+    table = board.standings(board.run, "brier").sort_index()
     np.testing.assert_allclose(table["mean_rank"], ranks.mean(axis=0))
     np.testing.assert_allclose(table["win_rate"], ((6 - ranks) / 5).mean(axis=0), atol=1e-9)
     np.testing.assert_allclose(table["mean"], means.mean())
@@ -58,39 +59,20 @@ def test_complete_scores_give_the_usual_mean_ranks():
     np.testing.assert_allclose(table[["rank_low", "rank_high"]], expected, atol=0.16)
 
 
-def test_gaps_and_failures_follow_the_stated_rule():
-    random = np.random.default_rng(0)
-    scores = random.choice([0.1, 0.2, 0.4, np.nan, -np.inf], (12, 5), p=[0.2, 0.2, 0.2, 0.3, 0.1])
-    families, weights = np.arange(12) // 3, np.array([2, 0, 1, 1])
-
-    def loss(own, rival):
-        losses, counted = 0.0, 0
-        for family, weight in enumerate(weights):
-            pairs = scores[families == family][:, [own, rival]]
-            if len(pairs := pairs[~np.isnan(pairs).any(axis=1)]):
-                first, second = pairs.mean(axis=0).round(9)
-                losses += weight * ((first < second) + (first == second) / 2)
-                counted += weight
-        return losses / counted if counted else 0.5
-
-    expected = [1 + sum(loss(i, j) for j in range(5) if j != i) for i in range(5)]
-    np.testing.assert_allclose(
-        mean_ranks(family_leads(scores, families), weights[None])[0], expected
-    )
-
-
 def test_skipping_hard_sets_neither_helps_nor_buries_but_failing_loses():
     manifest, scores = graded(focus="ours")
-    set_status(scores, "method == 'best' and dataset == 'd0' and fold == 0", "timeout")
+    set_status(scores, "method == 'best' and dataset == 'd0' and fold == 0", "skipped")
     table = by_method((manifest, scores))
     assert table["mean_rank"].to_dict() == {"best": 1, "slow": 2, "ours": 3, "none": 4}
     assert table.loc["slow", ["datasets", "too_large", "skipped"]].tolist() == [12, 8, 0]
-    assert table.loc["best", ["datasets", "timeout"]].tolist() == [19, 1]
+    assert table.loc["best", ["datasets", "skipped"]].tolist() == [19, 1]
     assert table["mean"].isna().tolist() == [True, True, False, False]
     assert table["focus"].tolist() == ["loses", "loses", "", "beats"]
 
-    set_status(scores, "method == 'best' and dataset == 'd0' and fold == 0", "failed")
-    assert by_method((manifest, scores)).at["best", "mean_rank"] == pytest.approx(1.2 + 1 / 6)
+    for status in ("failed", "timeout"):
+        set_status(scores, "method == 'best' and dataset == 'd0' and fold == 0", status)
+        best = by_method((manifest, scores)).loc["best"]
+        assert best["mean_rank"] == pytest.approx(1.2 + 1 / 6) and best[status] == 1
 
 
 def test_a_method_that_ran_on_few_sets_is_listed_without_a_rank():
@@ -121,8 +103,10 @@ def test_the_terminal_ends_with_the_newcomers_place(folder):
     print_summary(read_results(folder), console)
     text = console.file.getvalue()
     assert "ours + tree is in place 6 of 9 pipelines" in text and "One set is absent." in text
-    assert f"With knn, ours is in place 3 of 4. It beats {HOSTILE}." in text
-    assert "It loses to best and slow." in text
+    assert "With knn, ours is in place 3 of 4, with a mean rank of 3.00" in text
+    assert f"It beats {HOSTILE}; ties with no rival; loses to best and slow." in text
+    # Each of the 3 other methods has 2 classifiers, and BOOST runs alone. Slow skips 8 sets.
+    assert "248 of 328 cells were reused from published." in text
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
@@ -157,6 +141,8 @@ def test_the_page_can_be_explored_offline(folder):
         assert names()[1:] == ["ours", "slow", "best"]
         page.get_by_label("Imbalance").select_option("Ratio from 20")
         assert names()[-1] == "slow" and page.get_by_text("not ranked", exact=True).count() == 1
+        verdicts = page.locator(".explorer tbody td:last-child").all_inner_texts()
+        assert verdicts == ["untested", "", "untested", ""]
         page.locator("select[name=board]").select_option("Multi-class")
         assert "4 methods on 2 data sets" in page.get_by_role("status").inner_text()
         assert not errors and requests == [page.url] and page.title() == "A trial"

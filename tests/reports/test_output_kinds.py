@@ -72,11 +72,11 @@ def test_a_family_has_one_vote(tmp_path):
 def test_the_finding_names_only_significant_differences(tmp_path):
     many = [f"set{i}" for i in range(7)]
     listed = {"focus": "smote", "outputs": {"gmean": {"kind": "scores"}}}
-    (text,) = findings(run_of(tmp_path, *make_run(many, score=level, **listed)))
+    text, meaning = findings(run_of(tmp_path, *make_run(many, score=level, **listed)))
     assert "OURS ranks first" in text
-    assert "SMOTE is significantly better than NONE, and worse than OURS" in text
+    assert "SMOTE beats NONE; ties with no rival; loses to OURS." in text and "Wilcoxon" in meaning
     (text,) = findings(run_of(tmp_path, *make_run(many[:6], score=level, **listed)))
-    assert "too few data sets" in text
+    assert "SMOTE is untested against every rival" in text and "beats" not in text
 
 
 def test_losses_stack_below_zero(tmp_path):

@@ -122,8 +122,8 @@ def test_the_verdict_comes_first_and_counts_lost_cells():
     first = next(item for item in make_items(run) if item.section == "Summary")
     assert isinstance(first, Text)
     assert findings(run) == [first.title, *first.paragraphs]
-    assert "Ranked last where folds have no score: OURS on 1 of 2" in first.paragraphs[0]
-    assert first.paragraphs[-1] == "2 of 48 cells failed or timed out."
+    assert "a loss, for a failure or a timeout: OURS (on 1 of 2 data sets)" in first.paragraphs[0]
+    assert first.paragraphs[-1] == "2 of 32 cells failed or timed out."
 
 
 def test_many_small_wins_do_not_hide_a_significant_loss():

@@ -1,20 +1,26 @@
 """What a run found, in words, for the top of its page and the end of the terminal's output."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator
-
-import numpy as np
 
 from imbench.reports.analysis import statistics
 from imbench.reports.analysis.ranking import Ranking
 from imbench.reports.analysis.run import Run, Unavailable
 from imbench.reports.items import OPTIMISTIC, Text
 from imbench.reports.kinds.claims import claim_tally
-from imbench.reports.kinds.overview import losses
-from imbench.reports.kinds.verdict import tallies, verdict
+from imbench.reports.kinds.overview import lost_cells
+from imbench.reports.kinds.verdict import MEANING, has_tests, place, record, verdict
 from imbench.reports.options import Subset
 from imbench.reports.outputs import planned_outputs
 from imbench.reports.wording import capital, count, listing, number
+
+
+def opening(run: Run) -> Text:
+    """What opens the report of a run whose outputs have no summary of their own."""
+    if advice := run.recommendation:
+        return Text(title=advice["headline"], paragraphs=advice["paragraphs"])
+    return Text(title="Finding", paragraphs=findings(run))
 
 
 def cautions(run: Run) -> list[str]:
@@ -31,13 +37,16 @@ def cautions(run: Run) -> list[str]:
 def findings(run: Run) -> list[str]:
     """The verdict if the run has one, and else who leads in each comparison; then the tallies."""
     if verdicts := list(_verdicts(run)):
-        return [*verdicts, *tallies(run)]
-    found = list(claim_tally(run))
+        return [*verdicts, *claim_tally(run), *lost_cells(run)]
+    found, is_tested = [], False
     for path, part in reported_runs(run):
         prefix = f"{part.title}. " if path else ""
         suffix = " (Optimistic protocol.)" if path and part.optimistic else ""
-        found += [prefix + _finding(context) + suffix for _, context in part.views()]
-    return [*found, *losses(run)]
+        for _, view in part.views():
+            ranking = Ranking(view, view.main_metric)
+            found.append(prefix + " ".join([*_finding(ranking), *ranking.gap_notes()]) + suffix)
+            is_tested |= has_tests(ranking)
+    return [*claim_tally(run), *found, *[MEANING] * is_tested, *lost_cells(run)]
 
 
 def _verdicts(run: Run) -> Iterator[str]:
@@ -55,59 +64,40 @@ def reported_runs(run: Run) -> list[tuple[str, Run]]:
     return scored[:1] if len(run.scores) else scored
 
 
-def _finding(run: Run) -> str:
-    metric = run.main_metric
-    opening, label = capital(run.setting), run.metric_label(metric)
-    if not run.summary(metric).complete.any():
-        return f"{opening}, nothing has a {label} in all its folds, so there is no result."
-    ranking = Ranking(run, metric)
-    top, leader = ranking.order[0], run.marked_label(ranking.order[0])
-    mean = number(run.direction(metric) * ranking.scores[:, 0].mean())
-    datasets = count(int(ranking.used_datasets.sum()), "data set")
-    if len(ranking.order) == 1:
-        mean = number(np.nanmean(run.summary(metric).complete_mean[:, top]))
-        done = count(int(run.summary(metric).complete[:, top].sum()), "data set")
-        return (
-            f"{opening}, {leader} has a mean {label} of {mean} on {done}, with no rival to compare."
+def _finding(ranking: Ranking) -> Iterator[str]:
+    setting, metric = capital(ranking.run.setting), ranking.run.metric_label(ranking.metric)
+    if not ranking.order:
+        yield f"{setting}, nothing can be ranked by {metric}, so there is no result."
+        return
+    leaders = list(itertools.compress(ranking.labels, ranking.places == 1))
+    mean, datasets = number(ranking.means[0]), count(int(ranking.used.sum()), "data set")
+    if not ranking.is_contest:
+        yield (
+            f"{setting}, {leaders[0]} has a mean {metric} of {mean} on {datasets}, with no rival "
+            "to compare."
         )
-    tied = [ranking.labels[i] for i in np.flatnonzero(ranking.mean_ranks == ranking.mean_ranks[0])]
-    if len(tied) > 1:
-        text = (
-            f"{opening}, the first rank by {label} on {datasets} is shared by {listing(tied, 3)}."
+        return
+    if len(leaders) > 1:
+        yield (
+            f"{setting}, the first rank by {metric} on {datasets} is shared by "
+            f"{listing(leaders, 3)}."
         )
-    elif len(ranking.scores) == 1:
-        text = f"{opening}, {leader} has the best mean {label}, {mean}."
+    elif ranking.families == 1 and not ranking.has_gaps:
+        yield f"{setting}, {leaders[0]} has the best mean {metric}, {mean}."
     else:
-        text = (
-            f"{opening}, {leader} ranks first by {label}: its mean rank among "
+        yield (
+            f"{setting}, {leaders[0]} ranks first by {metric}: its mean rank among "
             f"{len(ranking.order)} is {ranking.mean_ranks[0]:.2f} over {ranking.units}."
         )
-    if ranking.focus is not None and ranking.labels[ranking.focus] not in tied:
-        text += (
-            f" {ranking.labels[ranking.focus]} is in place {ranking.place} of {len(ranking.order)}."
-        )
-    certainty = _within_dataset(ranking) if len(ranking.scores) == 1 else _across_datasets(ranking)
-    gaps = ranking.gap_notes()
-    return " ".join([text.replace(leader, ranking.labels[0], 1), certainty, *gaps])
-
-
-def _across_datasets(ranking: Ranking) -> str:
-    if ranking.too_few(ranking.comparisons):
-        return "There are too few data sets to tell such differences from chance."
-    subject, duels = ranking.labels[ranking.reference], ranking.duels()
-    clear = [
-        f"{side} than {listing(rivals, 4)}"
-        for side, outcome in (("better", 1), ("worse", -1))
-        if (rivals := [duel.label for duel in duels if duel.outcome == outcome])
-    ]
-    if not clear:
-        return f"No difference between {subject} and the others is significant."
-    return f"{subject} is significantly {', and '.join(clear)}."
+    subject = ranking.labels[ranking.reference]
+    if subject not in leaders:
+        yield f"{subject} is in place {place(ranking)}."
+    yield _within_dataset(ranking) if ranking.families == 1 else record(ranking, subject)
 
 
 def _within_dataset(ranking: Ranking) -> str:
     run = ranking.run
-    if ranking.used_datasets.sum() > 1:
+    if ranking.used.sum() > 1:
         return "These data sets are related, and count as one: too few for a test."
     if len(run.datasets) > 1:
         return "Only one data set has scores, which is too few for a test."
@@ -138,10 +128,3 @@ def _test_to_train(run: Run) -> float:
     split = run.config.protocol.split
     share = 1 / split.folds if split.folds else split.test_size or 0.5
     return share / (1 - share)
-
-
-def opening(run: Run) -> Text:
-    """What opens the report of a run whose outputs have no summary of their own."""
-    if advice := run.recommendation:
-        return Text(title=advice["headline"], paragraphs=advice["paragraphs"])
-    return Text(title="Finding", paragraphs=findings(run))

@@ -1,6 +1,6 @@
 """The methods paragraph: how a run's scores were made."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -216,9 +216,7 @@ def _tuning_sentence(run: Run) -> str:
 def _provenance_sentences(run: Run) -> Iterator[str]:
     """Who computed the cells, with what, and the run's own notes."""
     manifest = run.manifest
-    origins = run.scores["origin"].fillna("") if "origin" in run.scores else None
-    taken = {} if origins is None else origins[origins != ""].value_counts(sort=False).to_dict()
-    own = len(run.scores) - sum(taken.values())
+    taken, own = Counter(run.origins), len(run.attempted) - len(run.origins)
     if own and manifest.versions:
         where = f"We computed {count(own, 'cell')} with" if taken else "We used"
         yield f"{where} {_software(manifest)}."

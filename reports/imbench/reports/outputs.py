@@ -1,4 +1,4 @@
-"""The output kinds: check an experiment's outputs and claims, and turn them into items."""
+"""Which outputs a run gets, how they are checked, and how each becomes items."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -43,9 +43,9 @@ class Kind(NamedTuple):
     section: str = "Results"
 
 
-def included_items(run: Run) -> Iterator[Item]:
+def _included_items(run: Run) -> Iterator[Item]:
     """A part's own outputs, under their own names."""
-    for name, spec in own_outputs(run):
+    for name, spec in _own_outputs(run):
         yield from make_output(run, name, spec)
 
 
@@ -65,7 +65,7 @@ KINDS = {
     "rank_by_imbalance": Kind(rank_by_imbalance_items),
     "rank_by_classifier": Kind(rank_by_classifier_items),
     "datasets": Kind(dataset_table),
-    "include": Kind(included_items),
+    "include": Kind(_included_items),
     "evidence": Kind(evidence_items),
     "decision": Kind(decision_items, "Summary"),
     "verdict": Kind(verdict_items, "Summary"),
@@ -89,7 +89,7 @@ def make_output(run: Run, name: str, given: Spec) -> list[Item]:
     except Unavailable as reason:
         title = spec.title or name
         return [Item(title=title, notes=[f"Not made. {reason}"], section=kind.section)]
-    if kind.make is included_items:
+    if kind.make is _included_items:
         return items
     for item in items:
         item.name = "_".join(filter(None, [_file_name(name), _file_name(item.name)[:80]]))
@@ -160,7 +160,7 @@ def check_outputs(config: Config) -> None:
 
 
 def _check_references(spec: Spec, config: Config) -> None:
-    for part in parts_named(spec):
+    for part in _parts_named(spec):
         require_choice("part", part, config.parts)
     if spec["kind"] == "include" and not spec.get("part"):
         raise ValueError("part: this key is required")
@@ -177,7 +177,7 @@ def _check_references(spec: Spec, config: Config) -> None:
             raise ValueError(f"{method} has {len(row)} values for {len(spec['columns'])} columns.")
 
 
-def own_outputs(run: Run) -> list[tuple[str, Spec]]:
+def _own_outputs(run: Run) -> list[tuple[str, Spec]]:
     """The outputs that the experiment lists, or else the default ones, with their names."""
     if run.config.outputs:
         return list(run.config.outputs.items())
@@ -190,7 +190,7 @@ def own_outputs(run: Run) -> list[tuple[str, Spec]]:
 
 def planned_outputs(run: Run) -> list[tuple[str, Spec]]:
     """The run's own outputs, the sweeps of parts that none of them draws, and the standard ones."""
-    listed = own_outputs(run)
+    listed = _own_outputs(run)
     present = {spec["kind"] for _, spec in listed if not spec.get("part")}
     # A leaderboard has its own ranks and closing words, and covers its parts.
     is_board = "leaderboard" in present
@@ -216,7 +216,7 @@ def _score_outputs(run: Run) -> Iterator[tuple[str, Spec]]:
     asked_for = [run.main_metric, *run.config.metrics]
     for metric in dict.fromkeys([*asked_for, "gmean", "f1", "auc"]):
         yield metric, {"kind": "scores", "metric": metric, "folded": metric not in asked_for}
-    if run.focus is not None and len(run.contenders) > 1:
+    if len(run.own) == 1 and len(run.contenders) > 1:
         yield "gain", {"kind": "gain"}
     if swept := _swept_parameters(run):
         yield "sweep", {"kind": "sweep", "x": swept[0]}
@@ -243,12 +243,12 @@ def _exhibit_outputs(run: Run) -> Iterator[tuple[str, Spec]]:
 
 def _undrawn_sweeps(run: Run, listed: list[tuple[str, Spec]]) -> Iterator[tuple[str, Spec]]:
     """A part may be added at run time, as those for sensitivity are, so no output can name it."""
-    drawn = {part for _, spec in listed for part in parts_named(spec)}
+    drawn = {part for _, spec in listed for part in _parts_named(spec)}
     for name in run.results.parts:
         if name not in drawn and (swept := _swept_parameters(run.part(name))):
             yield name, {"kind": "sweep", "part": name, "x": swept[0]}
 
 
-def parts_named(spec: Spec) -> list[str]:
+def _parts_named(spec: Spec) -> list[str]:
     """The parts from which an output or a claim takes scores."""
     return [*filter(None, [spec.get("part"), spec.get("beside"), *(spec.get("steps") or ())])]

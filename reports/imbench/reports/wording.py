@@ -4,16 +4,17 @@ import math
 from collections.abc import Iterable
 
 NO_VALUE = "–"
+DECIMALS = 3
 
 
-def number(value: float, decimals: int = 3, signed: bool = False) -> str:
+def number(value: float, decimals: int = DECIMALS, signed: bool = False) -> str:
     if not math.isfinite(value):
         return NO_VALUE
     return f"{value:{'+' if signed else ''}z.{decimals}f}".replace("-", "−")
 
 
-def with_spread(mean: float, sd: float, signed: bool = False) -> str:
-    return number(mean, signed=signed) + (f" ± {number(sd)}" if math.isfinite(sd) else "")
+def with_spread(mean: float, sd: float, signed: bool = False, decimals: int = DECIMALS) -> str:
+    return number(mean, decimals, signed) + f" ± {number(sd, decimals)}" * math.isfinite(sd)
 
 
 def p_value(value: float) -> str:

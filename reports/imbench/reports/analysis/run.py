@@ -1,4 +1,4 @@
-"""What a run compares, under which labels, and how an output narrows it."""
+"""A run's scores as arrays: what it compares, under which labels, and how an output narrows it."""
 
 import itertools
 from collections import Counter
@@ -13,9 +13,16 @@ import pandas as pd
 from imbench.datasets.description import Entry
 from imbench.reports.options import PipelineChoice, Subset
 from imbench.reports.wording import count, listing
+from imbench.results.columns import STATUSES
 from imbench.results.config import Config
 from imbench.results.folder import Results
 from imbench.results.manifest import DataFacts, Manifest
+
+GRID_AXES = ("dataset", "method", "classifier")
+# Pipelines are all compared with each other, so their context axis has a single entry.
+CONTEXT_AXES = {"method": "classifier", "classifier": "method", "pipeline": "scope"}
+Index = int | slice
+ALL = slice(None)
 
 
 class Unavailable(Exception):
@@ -27,42 +34,6 @@ class PipelineEntry(Entry):
 
     method: str
     classifier: str
-
-
-def pairs_that_ran(manifest: Manifest, scores: pd.DataFrame) -> frozenset[tuple[str, str]]:
-    """The (method, classifier) pairs, without those that are skipped by design.
-
-    Some pairs, such as class weights with KNN, are known not to fit only once they are built, so
-    the cells decide. A pair that was skipped for the size of the data is kept: readers must see it.
-    """
-    config = manifest.config
-    smallest = min((facts.rows for facts in manifest.datasets.values()), default=0)
-    attempted = (scores["status"] != "skipped").groupby(
-        [scores["method"], scores["classifier"]], observed=True
-    )
-
-    def is_too_large(method_name: str, classifier_name: str) -> bool:
-        method, classifier = config.methods[method_name], config.classifiers[classifier_name]
-        excluded = {method_name, method.base} & set(classifier.not_with)
-        if excluded or (classifier.stands_alone and not method.is_idle):
-            return False
-        return any(entry.max_rows and entry.max_rows < smallest for entry in (method, classifier))
-
-    return frozenset(pair for pair, ran in attempted.any().items() if ran or is_too_large(*pair))
-
-
-def pipeline_name(method: str, classifier: str) -> str:
-    return f"{method}+{classifier}"
-
-
-def is_named(name: str, entry: Entry, wanted: Iterable[str | None]) -> bool:
-    """Whether an entry is wanted, under its own name or that of the sweep that it came from."""
-    return any(word is not None and word in (name, entry.base) for word in wanted)
-
-
-GRID_AXES = ("dataset", "method", "classifier")
-# Pipelines are all compared with each other, so their context axis has a single entry.
-CONTEXT_AXES = {"method": "classifier", "classifier": "method", "pipeline": "scope"}
 
 
 class Mark(NamedTuple):
@@ -77,6 +48,11 @@ MARKS = (
     Mark("§", ("skipped",), "Skipped, with no score"),
     Mark("¶", ("failed", "timeout"), "Failed or timed out, with no score"),
 )
+
+
+def mark_notes(text: str) -> list[str]:
+    """What the marks in a text mean."""
+    return [f"{m.symbol} {m.meaning}, in some folds." for m in MARKS if m.symbol in text]
 
 
 class Summary(NamedTuple):
@@ -102,6 +78,8 @@ class Run:
     ``entries`` has the selected config entries of each axis, and ``cells`` has at least their rows
     of scores.csv. ``pairs`` are the (method, classifier) pairs that are not skipped by design.
     ``axis_is_chosen`` says that an output asked for the contenders' axis by name.
+
+    Arrays of scores and of folds are indexed by [data set, contender, context].
     """
 
     results: Results
@@ -121,7 +99,7 @@ class Run:
         )
         swap = len(methods) == 1 and (len(classifiers) > 1 or config.focus in classifiers)
         cells = results.scores.astype({a: pd.CategoricalDtype(list(e)) for a, e in entries.items()})
-        pairs = pairs_that_ran(results.manifest, cells)
+        pairs = _pairs_that_ran(results.manifest, cells)
         return cls(
             results, top or results, entries, "classifier" if swap else "method", cells, pairs
         )
@@ -172,6 +150,10 @@ class Run:
     def multiclass_datasets(self) -> list[str]:
         return [name for name, facts in self.facts.items() if len(facts.classes or ()) > 2]
 
+    def imbalance_ratio(self, dataset: str) -> float:
+        """Negatives per positive or, with more than two classes, the largest over the smallest."""
+        return self.facts[dataset].negatives / max(self.facts[dataset].positives, 1)
+
     @property
     def context_axis(self) -> str:
         return CONTEXT_AXES[self.contender_axis]
@@ -192,32 +174,29 @@ class Run:
     def focus_axis(self) -> str:
         """A method and a classifier may share a name; the focus is then the method."""
         methods = self.config.methods.items()
-        is_method = any(is_named(name, entry, [self.config.focus]) for name, entry in methods)
+        is_method = any(_is_named(name, entry, [self.config.focus]) for name, entry in methods)
         return "method" if is_method else "classifier"
 
     @property
     def focus_label(self) -> str:
-        focus, axis = self.config.focus or "", self.focus_axis
-        return self.label(axis, focus) if focus in self.entries[axis] else focus
+        return self.label(self.focus_axis, self.config.focus or "")
 
     @cached_property
     def own(self) -> list[int]:
-        """The places of the contenders that are the focus, a point of its sweep, or use it."""
+        """The indices of the contenders that are the focus, a point of its sweep, or use it."""
         focus, axis = [self.config.focus], self.focus_axis
-        names = {name for name, entry in self.entries[axis].items() if is_named(name, entry, focus)}
+        names = {
+            name for name, entry in self.entries[axis].items() if _is_named(name, entry, focus)
+        }
         if self.contender_axis == "pipeline":
             pipelines = enumerate(self.entries["pipeline"].values())
             return [place for place, entry in pipelines if getattr(entry, axis) in names]
         places = enumerate(self.contenders)
         return [place for place, name in places if name in names and axis == self.contender_axis]
 
-    @property
-    def focus(self) -> int | None:
-        """The place of the experiment's own contender, if there is exactly one."""
-        return self.own[0] if len(self.own) == 1 else None
-
     def label(self, axis: str, name: str) -> str:
-        return self.entries[axis][name].label or name
+        entry = self.entries[axis].get(name)
+        return (entry and entry.label) or name
 
     def labels(self, axis: str) -> list[str]:
         """Entries that share a label are told apart by their names."""
@@ -300,7 +279,7 @@ class Run:
             kept = {
                 name: entry
                 for name, entry in run.entries[axis].items()
-                if (not wanted or is_named(name, entry, wanted)) and selection.admits(entry.swept)
+                if (not wanted or _is_named(name, entry, wanted)) and selection.admits(entry.swept)
             }
             found = {*kept, *(entry.base for entry in kept.values())}
             absent = [name for name in wanted or () if name not in found]
@@ -330,7 +309,7 @@ class Run:
     def _across_pipelines(self) -> Self:
         entries = dict(self.entries)
         pipelines = {
-            pipeline_name(method, classifier): self._pipeline_entry(method, classifier)
+            f"{method}+{classifier}": self._pipeline_entry(method, classifier)
             for classifier in entries["classifier"]
             for method in entries["method"]
             if (method, classifier) in self.pairs
@@ -356,8 +335,8 @@ class Run:
             matches = {
                 name: entry
                 for name, entry in self.entries["pipeline"].items()
-                if is_named(entry.method, methods[entry.method], [choice.method])
-                and is_named(entry.classifier, classifiers[entry.classifier], [choice.classifier])
+                if _is_named(entry.method, methods[entry.method], [choice.method])
+                and _is_named(entry.classifier, classifiers[entry.classifier], [choice.classifier])
             }
             kept |= {name: e.but(label=choice.label or e.label) for name, e in matches.items()}
             if not matches:
@@ -420,13 +399,14 @@ class Run:
             raise Unavailable("The run has no cells for it.")
 
     def require_focus(self) -> int:
+        """The index of the one contender that is the focus."""
         if len(self.own) > 1:
             labels = listing((self.contender_labels[place] for place in self.own), 3)
             raise Unavailable(f"The focus takes part as {labels}. Select one of them.")
-        if self.focus is None or len(self.contenders) < 2:
+        if not self.own or len(self.contenders) < 2:
             raise Unavailable("It needs the experiment's focus and something to compare it with.")
         self.require_cells()
-        return self.focus
+        return self.own[0]
 
     @cached_property
     def scores(self) -> pd.DataFrame:
@@ -439,9 +419,31 @@ class Run:
         )
 
     @cached_property
+    def attempted(self) -> pd.DataFrame:
+        """The rows that were meant to run. Every share of cells is a share of these."""
+        return self.scores[self.scores["status"] != "skipped"]
+
+    @cached_property
+    def origins(self) -> pd.Series:
+        """For each attempted row that was taken from another run, the name of that run."""
+        origins = self.attempted.reindex(columns=["origin"])["origin"].dropna()
+        return origins[origins != ""]
+
+    def count_folds(self, rows: pd.DataFrame) -> np.ndarray:
+        """How many of some rows of ``scores`` fall on each place in the grid."""
+        places = np.ravel_multi_index([rows[axis].cat.codes for axis in self._axes], self._shape)
+        return np.bincount(places, minlength=np.prod(self._shape)).reshape(self._shape)
+
+    @cached_property
     def folds(self) -> np.ndarray:
-        """How many folds each cell holds, over all seeds, scored or not."""
-        return self._array(self._by_cell(self.scores["status"]).size())
+        """The number of folds over all seeds, scored or not."""
+        return self.count_folds(self.scores)
+
+    @cached_property
+    def folds_with(self) -> dict[str, np.ndarray]:
+        """The number of folds with each status. A pair that is skipped by design has none."""
+        rows = self.scores[[*self._axes, "status"]]
+        return {s: self.count_folds(rows[rows["status"] == s]) * self.paired for s in STATUSES}
 
     def summary(self, column: str | pd.Series) -> Summary:
         """Summarise a metric, or any series with a value for each row of ``scores``."""
@@ -463,64 +465,84 @@ class Run:
     def _summarise(self, values: pd.Series) -> Summary:
         cells = self._by_cell(values)
         expected = np.maximum(self.folds.max(axis=(1, 2), keepdims=True), 1)
-        complete = self._array(cells.count()) == expected
-        return Summary(self._array(cells.mean()), self._array(cells.std()), complete)
+        mean, sd, scored = (
+            each.to_numpy().reshape(self._shape)
+            for each in (cells.mean(), cells.std(), cells.count())
+        )
+        return Summary(mean, sd, scored == expected)
 
     def by_seed(self, column: str) -> np.ndarray:
         """Means over folds as [data set, contender, context, seed]; NaN in incomplete cells."""
         self.require_cells()
         means = self._by_cell(self._column(column), self.scores["seed"]).mean()
-        means = means.to_numpy().reshape(*self.folds.shape, -1)
+        means = means.to_numpy().reshape(*self._shape, -1)
         return np.where(self.summary(column).complete[..., None], means, np.nan)
+
+    def oriented(self, metric: str) -> np.ndarray:
+        """The means, turned so that higher is better; NaN if a fold has no score."""
+        return self.direction(metric) * self.summary(metric).complete_mean
 
     @cached_property
     def marked_folds(self) -> dict[Mark, np.ndarray]:
-        """How many folds of each cell have each mark. A pair skipped by design has none."""
-        status = self.scores["status"]
-        return {
-            mark: self._array(self._by_cell(status.isin(mark.statuses)).sum()) * self.paired
-            for mark in MARKS
-        }
+        return {mark: np.sum([self.folds_with[s] for s in mark.statuses], axis=0) for mark in MARKS}
 
-    def marks(self, *index: int | slice) -> str:
-        """The marks of a cell, or of a slice of cells, by [data set, contender, context]."""
-        return "".join(m.symbol for m, folds in self.marked_folds.items() if folds[index].any())
+    @property
+    def _axes(self) -> tuple[str, str, str]:
+        return "dataset", self.contender_axis, self.context_axis
 
-    def marked_label(self, contender: int, context: int | slice = slice(None)) -> str:
-        marks = self.marks(slice(None), contender, context)
-        return f"{self.contender_labels[contender]} {marks}".strip()
+    @property
+    def _shape(self) -> tuple[int, int, int]:
+        return len(self.datasets), len(self.contenders), len(self.contexts)
+
+    def marks(self, dataset: Index = ALL, contender: Index = ALL, context: Index = ALL) -> str:
+        marked = self.marked_folds.items()
+        return "".join(m.symbol for m, folds in marked if folds[dataset, contender, context].any())
+
+    def marked_label(self, contender: int, context: Index = ALL) -> str:
+        return f"{self.contender_labels[contender]} {self.marks(ALL, contender, context)}".strip()
 
     def footnotes(self) -> list[str]:
-        notes = []
+        notes, planned = [], self.folds * self.paired
         for mark, folds in self.marked_folds.items():
-            totals = zip(
-                self.contender_labels,
-                folds.sum(axis=(0, 2)),
-                (self.folds * self.paired).sum(axis=(0, 2)),
-                strict=True,
-            )
-            places = [f"{label} in {n:,} of {count(of, 'fold')}" for label, n, of in totals if n]
+            of = planned if "skipped" in mark.statuses else planned - self.folds_with["skipped"]
+            counts = zip(self.contender_labels, folds.sum((0, 2)), of.sum((0, 2)), strict=True)
+            places = [f"{label} in {n:,} of {count(of, 'fold')}" for label, n, of in counts if n]
             if places:
                 notes.append(f"{mark.symbol} {mark.meaning}: {listing(places, 6)}.")
         return notes
 
     def _by_cell(self, values: pd.Series, *further: pd.Series) -> Any:
-        axes = ("dataset", self.contender_axis, self.context_axis)
-        return values.groupby([*(self.scores[axis] for axis in axes), *further], observed=False)
-
-    def _array(self, per_cell: pd.Series) -> np.ndarray:
-        shape = len(self.datasets), len(self.contenders), len(self.contexts)
-        return per_cell.to_numpy().reshape(shape)
-
-
-def metric_notes(*metrics: str) -> list[str]:
-    notes = {
-        "auc_point": "AUC from hard labels is (1 + TPR − FPR) / 2, not the area from scores.",
-        "brier": "A lower Brier score is better. Classifiers without probabilities have none.",
-    }
-    return [note for metric, note in notes.items() if metric in metrics]
+        keys = [*(self.scores[axis] for axis in self._axes), *further]
+        return values.groupby(keys, observed=False)
 
 
 def sd_over_seeds(values: np.ndarray) -> np.ndarray:
     """The sample standard deviation along the last axis; NaN for a single seed."""
     return values.std(axis=-1, ddof=1) if values.shape[-1] > 1 else values[..., 0] * np.nan
+
+
+def _pairs_that_ran(manifest: Manifest, scores: pd.DataFrame) -> frozenset[tuple[str, str]]:
+    """The (method, classifier) pairs, without those that are skipped by design.
+
+    Some pairs, such as class weights with KNN, are known not to fit only once they are built, so
+    the cells decide. A pair that was skipped for the size of the data is kept: readers must see it.
+    """
+    config = manifest.config
+    smallest = min((facts.rows for facts in manifest.datasets.values()), default=0)
+    attempted = (scores["status"] != "skipped").groupby(
+        [scores["method"], scores["classifier"]], observed=True
+    )
+
+    def is_too_large(method_name: str, classifier_name: str) -> bool:
+        method, classifier = config.methods[method_name], config.classifiers[classifier_name]
+        excluded = {method_name, method.base} & set(classifier.not_with)
+        if excluded or (classifier.stands_alone and not method.is_idle):
+            return False
+        return any(entry.max_rows and entry.max_rows < smallest for entry in (method, classifier))
+
+    return frozenset(pair for pair, ran in attempted.any().items() if ran or is_too_large(*pair))
+
+
+def _is_named(name: str, entry: Entry, wanted: Iterable[str | None]) -> bool:
+    """Whether an entry is wanted, under its own name or that of the sweep that it came from."""
+    return any(word is not None and word in (name, entry.base) for word in wanted)

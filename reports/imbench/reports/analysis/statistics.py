@@ -15,6 +15,8 @@ from numpy.typing import ArrayLike
 ALPHA = 0.05
 # Means of the same numbers, summed in another order, must still tie.
 TIE_DECIMALS = 12
+# The weight of the Bayesian test's one prior observation, a difference of zero.
+PRIOR_STRENGTH = 0.5
 
 
 class Significance(NamedTuple):
@@ -57,23 +59,20 @@ class MeanDifference(NamedTuple):
 def without_noise(values: ArrayLike, scale: ArrayLike | None = None) -> np.ndarray:
     """Round away the last digits, in which equal means can differ.
 
-    Parameters
-    ----------
-    values : array-like of shape (..., n)
-        Scores or their differences.
-    scale : array-like of shape (..., n), optional
-        The scores from which ``values`` were computed. Large ones keep fewer decimals.
-
-    Returns
-    -------
-    ndarray of shape (..., n)
-        The rounded values. Those along the last axis are rounded alike.
+    Values along the last axis are rounded alike. They keep fewer decimals if they are large, or if
+    ``scale``, the scores from which they were computed, is.
     """
     values = np.asarray(values, dtype=float)
     size = np.abs(values if scale is None else np.asarray(scale, dtype=float))
     largest = np.max(size, axis=-1, keepdims=True, where=np.isfinite(size), initial=1)
     unit = 10 ** np.ceil(np.log10(largest))
     return np.round(values / unit, TIE_DECIMALS) * unit
+
+
+def is_best(scores: np.ndarray) -> np.ndarray:
+    """Along the second axis. Exact ties are all best, and a missing score never is."""
+    rounded = without_noise(scores.swapaxes(1, -1)).swapaxes(1, -1)
+    return np.isfinite(rounded) & (rounded == np.fmax.reduce(rounded, axis=1, keepdims=True))
 
 
 def ranks(scores: ArrayLike) -> np.ndarray:
@@ -115,18 +114,7 @@ def mean_ranks(scores: ArrayLike) -> np.ndarray:
 
 
 def differences(first: ArrayLike, second: ArrayLike) -> np.ndarray:
-    """Subtract paired scores, so that equal and equally missing scores give exactly zero.
-
-    Parameters
-    ----------
-    first, second : array-like of shape (..., n_units)
-        The scores of two methods.
-
-    Returns
-    -------
-    ndarray of shape (..., n_units)
-        The lead of the first over the second.
-    """
+    """Subtract paired scores, so that equal and equally missing scores give exactly zero."""
     left, right = np.broadcast_arrays(np.asarray(first, float), np.asarray(second, float))
     lead = np.subtract(left, right, out=np.zeros_like(left), where=left != right)
     return without_noise(lead, scale=np.maximum(abs(left), abs(right)))
@@ -243,22 +231,10 @@ def _rank_error(units: int, methods: int) -> float:
     return math.sqrt(methods * (methods + 1) / (12 * units))
 
 
-def signed_ranks(first: ArrayLike, second: ArrayLike) -> np.ndarray:
-    """Rank paired differences by their size, and give each rank its difference's sign.
-
-    Parameters
-    ----------
-    first, second : array-like of shape (..., n_units)
-        The scores of two methods.
-
-    Returns
-    -------
-    ndarray of shape (..., n_units)
-        Zero differences take no rank, and are 0. A positive sum favours the first method.
-    """
-    lead = differences(first, second)
-    zeros = (lead == 0).sum(axis=-1, keepdims=True)
-    return np.sign(lead) * (_ascending_ranks(abs(lead)) - zeros)
+def _signed_ranks(leads: np.ndarray) -> np.ndarray:
+    """Zero differences take no rank, and are 0."""
+    zeros = (leads == 0).sum(axis=-1, keepdims=True)
+    return np.sign(leads) * (_ascending_ranks(abs(leads)) - zeros)
 
 
 def wilcoxon(first: ArrayLike, second: ArrayLike) -> Significance:
@@ -277,7 +253,7 @@ def wilcoxon(first: ArrayLike, second: ArrayLike) -> Significance:
     Significance
         The statistic is the smaller of the two rank sums.
     """
-    return _exact_test(signed_ranks(first, second))
+    return _exact_test(_signed_ranks(differences(first, second)))
 
 
 def _exact_test(signed: np.ndarray) -> Significance:
@@ -318,6 +294,16 @@ def holm(p_values: ArrayLike) -> np.ndarray:
     return np.minimum(adjusted, 1)
 
 
+def wilcoxon_holm(leads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each row of differences, the side that it leans to and its adjusted p-value.
+
+    NaN is left out. The test weighs each difference, so a count of wins may lean the other way.
+    """
+    signed = _signed_ranks(np.where(np.isnan(leads), 0, leads))
+    leans = np.sign(signed.sum(axis=1)).astype(int)
+    return leans, holm([_exact_test(row).p_value for row in signed])
+
+
 def pairwise_wilcoxon_holm(scores: ArrayLike, involving: list[int] | None = None) -> np.ndarray:
     """Compare pairs of methods by Wilcoxon's test, with Holm's adjustment over those pairs.
 
@@ -336,9 +322,8 @@ def pairwise_wilcoxon_holm(scores: ArrayLike, involving: list[int] | None = None
     columns = np.asarray(scores, dtype=float).T
     pairs = np.array(np.triu_indices(len(columns), 1))
     first, second = pairs[:, np.isin(pairs, involving).any(axis=0)] if involving else pairs
-    signed = signed_ranks(columns[first], columns[second])
     adjusted = np.ones((len(columns), len(columns)))
-    adjusted[first, second] = holm([_exact_test(pair).p_value for pair in signed])
+    adjusted[first, second] = wilcoxon_holm(differences(columns[first], columns[second]))[1]
     return np.minimum(adjusted, adjusted.T)
 
 
@@ -416,10 +401,6 @@ def corrected_resampled_t(
     return MeanDifference(mean, mean - margin, mean + margin, statistic, p_value)
 
 
-# The weight of the prior's one observation, a difference of zero.
-PRIOR_STRENGTH = 0.5
-
-
 class Posterior(NamedTuple):
     """The probabilities that a method is better than, equivalent to or worse than another.
 
@@ -441,6 +422,8 @@ def bayesian_signed_rank(
     first: ArrayLike, second: ArrayLike, rope: float, n_draws: int = 50_000, seed: int = 0
 ) -> Posterior:
     """Estimate how likely one method is to be better than another on further data sets.
+
+    This is the Bayesian signed-rank test of Benavoli, Corani, Demšar and Zaffalon (2017).
 
     Parameters
     ----------

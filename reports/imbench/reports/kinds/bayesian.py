@@ -1,18 +1,18 @@
-"""The Bayesian signed-rank test of the focus, or else of the leader, against each rival."""
+"""The Bayesian test of the focus, or else of the leader, against each rival: table and simplex."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from imbench.reports.analysis.ranking import Ranking
+from imbench.reports.analysis.ranking import UNTESTED, Ranking
 from imbench.reports.analysis.run import Unavailable
 from imbench.reports.analysis.statistics import Posterior, bayesian_signed_rank
 from imbench.reports.items import Item, Plot, Table, TableCell
 from imbench.reports.render import canvas
-from imbench.reports.wording import number
+from imbench.reports.wording import count, number
 
 DEFAULT_ROPE = 0.01
 DECISIVE = 0.95
@@ -22,58 +22,63 @@ DECISIONS = (
     TableCell("equivalent", tone="neutral"),
     TableCell("worse", tone="bad"),
 )
+TOP = np.sqrt(3) / 2
+# The corners for: the first is better, the two are equivalent, the rival is better.
+CORNERS = np.array([[0.0, 0.0], [0.5, TOP], [1.0, 0.0]])
 
 
-def bayesian_items(ranking: Ranking, name: str, rope: float | None, plot: bool) -> Iterator[Item]:
+def bayesian_items(ranking: Ranking, rope: float | None, plot: bool) -> Iterator[Item]:
     rope = _default_rope(ranking) if rope is None else rope
-    run, own = ranking.run, ranking.reference
-    subject = ranking.labels[own]
-    posteriors = {
-        place: bayesian_signed_rank(ranking.scores[:, own], scores, rope)
-        for place, scores in enumerate(ranking.scores.T)
-        if place != own
-    }
+    own, subject = ranking.reference, ranking.labels[ranking.reference]
+    tests = {rival: _test(ranking, rival, rope) for rival in ranking.record}
     title = f"Bayesian signed-rank test of {subject} against each rival, by {ranking.subject}"
     notes = [
         f"Over {ranking.units}. Differences of up to {rope:g} count as equivalent (the region of "
-        "practical equivalence, or rope).",
-        *[f"{subject} was chosen because it ranks best on these scores, which favours it."]
-        * (len(ranking.own) != 1),
-        *ranking.notes(),
-        *run.footnotes(),
+        "practical equivalence, or rope)."
     ]
-    rows: list[list[TableCell | str]] = [
-        [
-            TableCell(ranking.labels[place], marks=run.marks(slice(None), ranking.order[place])),
-            *(number(chance) for chance in posterior[:3]),
-            _decision(posterior),
-        ]
-        for place, posterior in posteriors.items()
-    ]
-    data = pd.DataFrame(
-        {"first": ranking.names[own], "second": ranking.names[place], "rope": rope}
-        | {"p_better": found.better, "p_equivalent": found.equivalent, "p_worse": found.worse}
-        for place, found in posteriors.items()
-    )
+    if len(ranking.own) != 1:
+        notes.append(
+            f"{subject} was chosen because it ranks best on these scores, which favours it."
+        )
+    if ranking.has_gaps:
+        notes.append(
+            "Each pair is compared where both have scores, and is untested on fewer than "
+            f"{count(2, ranking.unit)}. A decision must also hold with failures as losses."
+        )
     yield Table(
-        name=name,
         title=title,
         header=["Rival", "Better", "Equivalent", "Worse", "Decision"],
-        rows=rows,
+        rows=[
+            [
+                TableCell(ranking.labels[i], marks=ranking.run.marks(contender=ranking.order[i])),
+                *map(number, posterior[:3]),
+                decision,
+            ]
+            for i, (posterior, decision) in tests.items()
+        ],
         layout="lrrrl",
-        data=data,
+        data=pd.DataFrame(
+            {"first": ranking.names[own], "second": ranking.names[i], "rope": rope}
+            | dict(zip(["p_better", "p_equivalent", "p_worse"], posterior[:3], strict=True))
+            | {"decision": decision.text}
+            for i, (posterior, decision) in tests.items()
+        ),
         notes=[
             f"The probabilities that {subject} is better than, equivalent to or worse than the "
             f"rival. A decision takes at least {DECISIVE}.",
             *notes,
         ],
     )
-    if plot:
-        shown = list(posteriors)[:MOST_PANELS]
-        if len(shown) < len(posteriors):
-            notes = [f"Only the {MOST_PANELS} best-ranked rivals are drawn.", *notes]
-        draws = {ranking.labels[place]: posteriors[place].draws for place in shown}
-        yield simplex_plot(subject, draws, name=f"{name}_simplex", title=title, notes=notes)
+    draws = [(ranking.labels[i], p.draws) for i, (p, _) in tests.items() if len(p.draws)]
+    if plot and draws:
+        legend = (
+            f"Each triangle shades the posterior of {subject} against one rival. The number at a "
+            f"corner is the probability that {subject} is better (left), practically equivalent "
+            "(top) or worse (right)."
+        )
+        cut = [f"Only the {MOST_PANELS} best-ranked rivals are drawn."] * (len(draws) > MOST_PANELS)
+        paint = partial(paint_simplex, subject, dict(draws[:MOST_PANELS]))
+        yield Plot(name="simplex", title=title, notes=[legend, *cut, *notes], paint=paint)
 
 
 def _default_rope(ranking: Ranking) -> float:
@@ -86,42 +91,22 @@ def _default_rope(ranking: Ranking) -> float:
     return DEFAULT_ROPE
 
 
-def _decision(posterior: Posterior) -> TableCell:
-    chances = posterior[:3]
-    return (
-        DECISIONS[int(np.argmax(chances))] if max(chances) >= DECISIVE else TableCell("undecided")
+def _test(ranking: Ranking, rival: int, rope: float) -> tuple[Posterior, TableCell]:
+    pair = ranking.reference, rival
+    scored, met = (
+        lead[~np.isnan(lead)] for lead in (ranking.scored_leads[pair], ranking.leads[pair])
     )
+    if len(scored) < 2:
+        return Posterior(np.nan, np.nan, np.nan, np.empty((0, 3))), TableCell(UNTESTED)
+    posterior = bayesian_signed_rank(scored, 0, rope)
+    harsh = posterior if np.array_equal(scored, met) else bayesian_signed_rank(met, 0, rope)
+    chances = np.minimum(posterior[:3], harsh[:3])
+    is_decided = chances.max() >= DECISIVE
+    return posterior, DECISIONS[chances.argmax()] if is_decided else TableCell("undecided")
 
 
-TOP = np.sqrt(3) / 2
-# The corners for: the first is better, the two are equivalent, the rival is better.
-CORNERS = np.array([[0.0, 0.0], [0.5, TOP], [1.0, 0.0]])
-MOST_PANELS = 12
-
-
-def simplex_plot(
-    first: str,
-    posteriors: Mapping[str, np.ndarray],
-    *,
-    title: str,
-    name: str = "",
-    notes: Sequence[str] = (),
-) -> Plot:
+def paint_simplex(first: str, posteriors: Mapping[str, np.ndarray]) -> Any:
     """A triangle for each rival, from draws of shape (draws, 3) in the order of ``CORNERS``."""
-    legend = [
-        f"Each triangle shades the posterior of {first} against one rival. The number at a corner "
-        f"is the probability that {first} is better (left), practically equivalent (top) or worse "
-        "(right)."
-    ]
-    if len(posteriors) > MOST_PANELS:
-        legend.append(f"The first {MOST_PANELS} of the {len(posteriors)} rivals are shown.")
-    shown = dict(list(posteriors.items())[:MOST_PANELS])
-    return Plot(
-        name=name, title=title, notes=[*legend, *notes], paint=partial(_paint_simplex, first, shown)
-    )
-
-
-def _paint_simplex(first: str, posteriors: Mapping[str, np.ndarray]) -> Any:
     columns = min(len(posteriors), 4)
     width = min(canvas.WIDTH, 2.8 * columns)
     height = max(1.5, min(2.4, canvas.figure_width(width) / columns))

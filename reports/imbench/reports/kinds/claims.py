@@ -11,8 +11,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
-from imbench.reports.analysis.ranking import is_best
-from imbench.reports.analysis.run import MARKS, Run, Unavailable, sd_over_seeds
+from imbench.reports.analysis.run import Run, Unavailable, mark_notes, sd_over_seeds
+from imbench.reports.analysis.statistics import is_best
 from imbench.reports.items import OPTIMISTIC, Table, TableCell
 from imbench.reports.kinds.published import published_table
 from imbench.reports.options import ClaimSpec, OutputSpec, parse_spec
@@ -221,7 +221,7 @@ def claim_table(run: Run, *, beside: str | None = None) -> Iterator[Table]:
         header += [f"Ours, {protocol}", f"Verdict, {protocol}"]
     shown = "".join(data.to_numpy().ravel())
     notes += [OPTIMISTIC] * ("(optimistic)" in shown and not run.optimistic)
-    notes += [f"{m.symbol} {m.meaning}, in some folds." for m in MARKS if m.symbol in shown]
+    notes += mark_notes(shown)
     yield Table(
         title="The paper's claims",
         header=header,

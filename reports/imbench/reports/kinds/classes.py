@@ -8,11 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from imbench.reports.analysis.ranking import is_best, oriented_scores
-from imbench.reports.analysis.run import Run, Unavailable
+from imbench.reports.analysis.run import Run, Unavailable, mark_notes
+from imbench.reports.analysis.statistics import is_best
 from imbench.reports.items import Item, Plot, Table, TableCell
 from imbench.reports.render import canvas
 from imbench.reports.wording import count, listing, number
+
+POOLED = "The test rows of all scored folds and seeds are counted together."
+# A longer table is closed on the page.
+MOST_OPEN_ROWS = 20
+SQUARE = 0.23  # inches, to hold "100"
 
 
 class Confusions(NamedTuple):
@@ -31,7 +36,7 @@ class Confusions(NamedTuple):
         return self.counts.diagonal(axis1=-2, axis2=-1) / np.where(rows, rows, np.nan)
 
 
-def confusions(run: Run) -> dict[str, Confusions]:
+def _confusions(run: Run) -> dict[str, Confusions]:
     """Of each multi-class data set for which the run recorded confusion matrices."""
     if "confusion" not in run.scores:
         return {}
@@ -52,22 +57,17 @@ def confusions(run: Run) -> dict[str, Confusions]:
     return found
 
 
-def require_confusions(run: Run) -> dict[str, Confusions]:
-    if found := confusions(run):
+def _require_confusions(run: Run) -> dict[str, Confusions]:
+    if found := _confusions(run):
         return found
     raise Unavailable("It needs scores on a data set with more than two classes.")
 
 
-POOLED = "The test rows of all scored folds and seeds are counted together."
-# A longer table is closed on the page.
-MOST_OPEN_ROWS = 20
-
-
 def recall_tables(run: Run) -> Iterator[Table]:
     """The recall of every class and, with several data sets, a summary by their worst class."""
-    require_confusions(run)
+    _require_confusions(run)
     for suffix, context in run.only("dataset", run.multiclass_datasets).views():
-        found = confusions(context)
+        found = _confusions(context)
         if len(found) > 1:
             yield _worst_class_table(context, found, f"{suffix}_worst")
         if found:
@@ -77,7 +77,7 @@ def recall_tables(run: Run) -> Iterator[Table]:
 def _score_cells(run: Run, dataset: str, recalls: np.ndarray) -> list[TableCell]:
     place = run.datasets.index(dataset)
     complete = run.summary("recall").complete[place, :, 0]
-    best = is_best(np.where(complete & ~np.isnan(recalls), recalls, -np.inf)[None])[0]
+    best = is_best(np.where(complete, recalls, np.nan)[None])[0]
     return [
         TableCell.score(recall, bold=bool(best[j] and not best.all()), marks=run.marks(place, j))
         for j, recall in enumerate(recalls)
@@ -137,8 +137,8 @@ def confusion_items(run: Run, *, every: bool = False) -> Iterator[Item]:
     with ``every``, it shows all pipelines.
     """
     run = run.only("dataset", run.multiclass_datasets).across("pipeline")
-    found = require_confusions(run)
-    oriented = oriented_scores(run, run.main_metric)[..., 0]
+    found = _require_confusions(run)
+    oriented = run.oriented(run.main_metric)[..., 0]
     best_first = {
         dataset: [
             int(j)
@@ -177,15 +177,10 @@ def _matrices(run: Run, dataset: str, found: Confusions, shown: list[int]) -> Pl
     return confusion_plot(
         matrices,
         found.classes,
-        name="",
         title=f"Confusion matrices on {run.label('dataset', dataset)}",
         notes=[
             f"{POOLED} The first panel has the best {run.metric_label(run.main_metric)}.",
-            *(
-                f"{m.symbol} {m.meaning}, in some folds."
-                for m in run.marked_folds
-                if m.symbol in marks
-            ),
+            *mark_notes(marks),
         ],
     )
 
@@ -236,7 +231,7 @@ def zero_gmean_notes(run: Run) -> list[str]:
     ]
     always = (zeros == 1).any(axis=1)
     if always.any():
-        found = confusions(run.only("dataset", np.array(run.datasets)[always].tolist()))
+        found = _confusions(run.only("dataset", np.array(run.datasets)[always].tolist()))
         places = [
             _never_recalled(run.label("dataset", name), found.get(name), zeros[i] == 1)
             for i, name in enumerate(run.datasets)
@@ -253,9 +248,6 @@ def _never_recalled(label: str, found: Confusions | None, entries: np.ndarray) -
     if not len(missed):
         return f"{label} (not always the same class)"
     return f"{label} ({'classes' if len(missed) > 1 else 'class'} {listing(missed, 3)})"
-
-
-CELL = 0.23  # inches, to hold "100"
 
 
 def confusion_plot(
@@ -279,16 +271,16 @@ def confusion_plot(
 def _paint(matrices: Mapping[str, np.ndarray], classes: Sequence[str]) -> Any:
     labels = [canvas.shorten(str(label), 18) for label in classes]
     margin = canvas.text_width(labels) + 0.3
-    side = max(CELL * len(classes), 1.1)
+    side = max(SQUARE * len(classes), 1.1)
     width = canvas.figure_width(min(canvas.WIDTH, margin + 0.5 + (side + 0.4) * len(matrices)))
     columns = max(1, min(len(matrices), int((width - margin) / (side + 0.1))))
     cell = min((width - margin) / columns / len(classes), 0.45)
-    height = min(cell, 1.2 * CELL) * len(classes) + 0.6
+    height = min(cell, 1.2 * SQUARE) * len(classes) + 0.6
     figure, axes = canvas.panels(
         len(matrices), columns, height, width, narrowest=1.0, sharex=True, sharey=True
     )
     for panel, (label, counts) in zip(axes, matrices.items(), strict=True):
-        _heat_map(panel, counts, numbered=cell >= 0.85 * CELL)
+        _heat_map(panel, counts, numbered=cell >= 0.85 * SQUARE)
         canvas.set_title(panel, label, margin=margin / columns)
     step = int(np.ceil(0.12 / cell))
     ticks = np.arange(len(classes))[::step] + 0.5

@@ -94,9 +94,9 @@ def _points(curve: str, row: pd.Series) -> tuple[np.ndarray, np.ndarray]:
 
 def _coloured(run: Run) -> list[int]:
     everyone = list(range(len(run.contenders)))
-    if len(everyone) <= MOST_COLOURED or not run.summary(run.main_metric).complete.any():
+    if len(everyone) <= MOST_COLOURED:
         return everyone
-    leaders = Ranking(run, run.main_metric).order
+    leaders = dict.fromkeys([*Ranking(run, run.main_metric).order, *everyone])
     return sorted(sorted(leaders, key=lambda index: index not in run.own)[: MOST_COLOURED - 1])
 
 

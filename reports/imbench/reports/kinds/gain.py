@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from imbench.reports.analysis.run import Run, Unavailable, metric_notes
+from imbench.reports.analysis.run import Run, Unavailable
 from imbench.reports.items import Item, Plot, Table, TableCell
+from imbench.reports.kinds.scores import metric_notes
 from imbench.reports.render import canvas
 from imbench.reports.wording import count
 
@@ -19,7 +20,7 @@ def gain_items(run: Run, *, metrics: list[str] | None = None) -> Iterator[Item]:
     metrics = metrics or ["gmean", "f1", "auc"]
     focus = run.require_focus()
     rivals = [index for index in range(len(run.contenders)) if index != focus]
-    scores = np.array([run.direction(m) * run.summary(m).complete_mean for m in metrics])
+    scores = np.array([run.oriented(m) for m in metrics])
     leads = scores[:, :, [focus]] - scores[:, :, rivals]
     usable = np.isfinite(leads).all(axis=0)
     paired = run.paired[rivals] & run.paired[focus]
@@ -68,7 +69,9 @@ def gain_items(run: Run, *, metrics: list[str] | None = None) -> Iterator[Item]:
     rows: list[list[TableCell | str]] = [
         [
             run.context_labels[k],
-            TableCell(run.contender_labels[rivals[i]], marks=run.marks(slice(None), rivals[i], k)),
+            TableCell(
+                run.contender_labels[rivals[i]], marks=run.marks(contender=rivals[i], context=k)
+            ),
             *(
                 TableCell.score(value, signed=True)
                 for value in [*gains[:, i, k], gains[:, i, k].sum()]

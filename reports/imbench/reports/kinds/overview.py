@@ -1,6 +1,5 @@
-"""Tables about the run itself: its data, its trouble and its cost."""
+"""The run itself: its data, its trouble and its cost."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +10,7 @@ from imbench.reports.analysis.run import Run, Unavailable
 from imbench.reports.items import Item, Table, TableCell
 from imbench.reports.kinds.scores import choice_notes
 from imbench.reports.wording import count, listing, number
-from imbench.results.folder import STATUSES, TIMINGS
+from imbench.results.columns import FAILURES, STATUSES, TIMINGS
 
 LONGEST_MESSAGE = 300
 
@@ -25,7 +24,6 @@ def dataset_table(run: Run, *, paper_of: str | None = None) -> Iterator[Table]:
     if run.multiclass_datasets:
         sizes = ["rows", "features", "classes", "smallest_class", "largest_class"]
         ratio_note = "rows of the largest class per row of the smallest"
-        data["imbalance_ratio"] = data["largest_class"] / data["smallest_class"]
         data = data.astype({"positives": "Int64", "negatives": "Int64"})
     else:
         data = data.drop(columns=["classes", "smallest_class", "largest_class"])
@@ -72,18 +70,12 @@ def _dataset_record(run: Run, name: str) -> dict[str, Any]:
         "largest_class": max(counts),
         "positives": facts.positives if is_binary else None,
         "negatives": facts.negatives if is_binary else None,
-        "imbalance_ratio": imbalance_ratio(run, name),
+        "imbalance_ratio": run.imbalance_ratio(name),
         "positive": listing(label for label in positive if label is not None and is_binary),
         "family": entry.family or "",
         "source": entry.source or "",
         "credit": entry.credit or "",
     }
-
-
-def imbalance_ratio(run: Run, dataset: str) -> float:
-    """Negatives per positive or, with more than two classes, the largest over the smallest."""
-    facts = run.manifest.datasets[dataset]
-    return facts.negatives / facts.positives
 
 
 def health_table(run: Run) -> Iterator[Item]:
@@ -112,7 +104,9 @@ def health_table(run: Run) -> Iterator[Item]:
         layout="lllrpp"[first:],
         data=pd.concat(reasons),
         notes=[
-            "A cell is one fold of one data set, method and classifier. The CSV has every reason."
+            "A cell is one fold of one data set, method and classifier. The CSV has every reason.",
+            f"Each total is of all that {run.contender_axis}'s cells that were run. For skipped "
+            "cells it includes those too, but never the pairs that are skipped by design.",
         ],
     )
 
@@ -141,22 +135,36 @@ def _reason(group: pd.DataFrame) -> str:
 
 def _trouble_rows(run: Run, reasons: pd.DataFrame) -> Iterator[list[str]]:
     axis = run.contender_axis
-    totals = run.scores[axis].value_counts()
+    planned, attempted = run.folds * run.paired, run.count_folds(run.attempted)
     for status in reversed(STATUSES):
+        totals = (planned if status == "skipped" else attempted).sum(axis=(0, 2))
         for name, group in reasons[reasons["status"] == status].groupby(axis, observed=True):
-            what = run.contender_labels[run.contenders.index(str(name))]
-            contexts = group[run.context_axis].unique()
-            if len(contexts) < len(run.contexts):
+            contender = run.contenders.index(str(name))
+            what, contexts = run.contender_labels[contender], group[run.context_axis].unique()
+            if len(contexts) < run.paired[contender].sum():
                 what += f" with {listing((run.label(run.context_axis, c) for c in contexts), 1)}"
             yield [
                 what,
                 "ok, with a warning" if status == "ok" else status,
-                f"{group['folds'].sum():,} of {totals[name]:,}",
+                f"{group['folds'].sum():,} of {totals[contender]:,}",
                 listing(
                     (run.label("dataset", dataset) for dataset in group["dataset"].unique()), 3
                 ),
                 _reason(group),
             ]
+
+
+def lost_cells(run: Run) -> Iterator[str]:
+    """How many cells failed, what was skipped throughout and is thus in no table, and the notes."""
+    statuses = pd.concat(part.attempted["status"] for _, part in run.with_parts())
+    if lost := int(statuses.isin(FAILURES).sum()):
+        yield f"{lost:,} of {count(len(statuses), 'cell')} failed or timed out."
+    for place, axis in enumerate(("method", "classifier")):
+        ran = {pair[place] for pair in run.pairs}
+        skipped = run.scores[~run.scores[axis].isin(ran)].drop_duplicates(axis)
+        for name, message in zip(skipped[axis], skipped["message"], strict=True):
+            yield f"{run.label(axis, name)} was skipped in every cell. {message}".strip()
+    yield from run.manifest.notes
 
 
 def seconds(run: Run, columns: list[str]) -> pd.Series:
@@ -176,7 +184,7 @@ def cost_table(run: Run) -> Iterator[Table]:
         raise Unavailable("No cell finished.")
     rows: list[list[TableCell | str]] = [
         [
-            TableCell(label, marks=run.marks(slice(None), i)),
+            TableCell(label, marks=run.marks(contender=i)),
             *(number(1000 * s, 1) for s in data.iloc[i]),
         ]
         for i, label in enumerate(run.contender_labels)
@@ -194,22 +202,3 @@ def cost_table(run: Run) -> Iterator[Table]:
             *run.footnotes(),
         ],
     )
-
-
-def losses(run: Run) -> Iterator[str]:
-    statuses = Counter(
-        status for _, p in run.with_parts() for status in p.scores["status"].tolist()
-    )
-    if lost := statuses["failed"] + statuses["timeout"]:
-        yield f"{lost:,} of {count(statuses.total(), 'cell')} failed or timed out."
-    yield from _left_out(run)
-    yield from run.manifest.notes
-
-
-def _left_out(run: Run) -> Iterator[str]:
-    """A method or classifier that was skipped throughout is in no table, so it is named here."""
-    for place, axis in enumerate(("method", "classifier")):
-        ran = {pair[place] for pair in run.pairs}
-        skipped = run.scores[~run.scores[axis].isin(ran)].drop_duplicates(axis)
-        for name, message in zip(skipped[axis], skipped["message"], strict=True):
-            yield f"{run.label(axis, name)} was skipped in every cell. {message}".strip()

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from imbench.reports.analysis.ranking import is_best, oriented_scores
-from imbench.reports.analysis.run import GRID_AXES, Run, Unavailable, metric_notes
+from imbench.reports.analysis.run import GRID_AXES, Run, Unavailable, mark_notes
+from imbench.reports.analysis.statistics import is_best
 from imbench.reports.items import OPTIMISTIC, Table, TableCell
+from imbench.reports.kinds.scores import metric_notes
 from imbench.reports.wording import count
 
 
@@ -46,12 +47,12 @@ def _side_by_side(runs: list[Run], metric: str) -> Table:
     rows: list[list[TableCell | str]] = []
     records = []
     means = [run.summary(metric).complete_mean.mean(axis=0) for run in runs]
-    best = [is_best(oriented_scores(run, metric).mean(axis=0)[None])[0] for run in runs]
+    best = [is_best(run.oriented(metric).mean(axis=0)[None])[0] for run in runs]
     for k, context in enumerate(first.contexts):
         for run, mean, leads in zip(runs, means, best, strict=True):
             cells = [
                 TableCell.score(
-                    mean[j, k], bold=bool(leads[j, k]), marks=run.marks(slice(None), j, k)
+                    mean[j, k], bold=bool(leads[j, k]), marks=run.marks(contender=j, context=k)
                 )
                 for j in range(len(first.contenders))
             ]
@@ -78,8 +79,7 @@ def _side_by_side(runs: list[Run], metric: str) -> Table:
 
 def _lead_by_step(runs: list[Run], steps: list[str], metric: str) -> Table:
     first, focus = runs[0], runs[0].require_focus()
-    oriented = np.array([oriented_scores(run, metric) for run in runs])
-    scores = np.where(np.isfinite(oriented), oriented, np.nan)
+    scores = np.array([run.oriented(metric) for run in runs])
     leads = scores[:, :, [focus]] - np.delete(scores, focus, axis=2)
     # A step's share means nothing unless every step is judged on the same pairs.
     usable = np.isfinite(leads).all(axis=0)
@@ -90,15 +90,13 @@ def _lead_by_step(runs: list[Run], steps: list[str], metric: str) -> Table:
         lead = leads[..., k][:, pairs].mean(axis=1) if pairs.any() else np.full(len(runs), np.nan)
         added = np.diff(lead, prepend=np.nan)
         for i, run in enumerate(runs):
-            wins = int(is_best(oriented[i])[:, focus, k].sum())
+            wins = int(is_best(scores[i])[:, focus, k].sum())
             step = _flagged(steps[i], run)
             rows.append(
                 [
                     first.context_labels[k] if i == 0 else "",
                     step,
-                    TableCell.score(
-                        lead[i], signed=True, marks=run.marks(slice(None), slice(None), k)
-                    ),
+                    TableCell.score(lead[i], signed=True, marks=run.marks(context=k)),
                     TableCell.score(added[i], signed=True),
                     f"{wins} of {len(first.datasets)}",
                     f"{pairs.sum()} of {pairs.size}",
@@ -109,7 +107,6 @@ def _lead_by_step(runs: list[Run], steps: list[str], metric: str) -> Table:
                 | {"datasets_best": wins, "pairs": pairs.sum()}
             )
     subject = first.contender_labels[focus]
-    marked = {mark for run in runs for mark, folds in run.marked_folds.items() if folds.any()}
     return Table(
         name="lead",
         title=f"What each difference adds to the lead of {subject} in {first.metric_label(metric)}",
@@ -122,6 +119,6 @@ def _lead_by_step(runs: list[Run], steps: list[str], metric: str) -> Table:
             "that have all their scores under every protocol. Each step includes those above it, "
             "so another order would share out the total differently.",
             *_shared_notes(runs, metric),
-            *(f"{m.symbol} {m.meaning}, in some folds." for m in first.marked_folds if m in marked),
+            *mark_notes("".join(run.marks() for run in runs)),
         ],
     )

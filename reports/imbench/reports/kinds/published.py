@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from imbench.reports.analysis.run import Run, Unavailable, metric_notes
+from imbench.reports.analysis.run import Run, Unavailable
 from imbench.reports.items import Table, TableCell
-from imbench.reports.kinds.scores import folds_note, sd_note
+from imbench.reports.kinds.scores import folds_note, metric_notes, sd_note
 from imbench.reports.options import Options
 from imbench.reports.wording import NO_VALUE, listing, number
 
@@ -59,7 +59,7 @@ def published_table(
             TableCell.score(cell.mean, cell.sd, bool(cell.differs), "*" * cell.differs + cell.marks)
             for cell in row.itertuples()
         ]
-        label = _label(run, "method", str(method))
+        label = run.label("method", str(method))
         rows.append([label, "paper", "", "", *map(number, row["published"])])
         rows.append(["", "ours", TableCell(verdict, bold=verdict == "no"), number(error), *ours])
     notes = [
@@ -73,13 +73,13 @@ def published_table(
         )
     for cause, cells in data[data["differs"]].groupby("cause", sort=False):
         places = [
-            f"{_label(run, 'method', str(method))} with "
-            + listing(_label(run, "classifier", name) for name in row["classifier"].unique())
+            f"{run.label('method', str(method))} with "
+            + listing(run.label("classifier", name) for name in row["classifier"].unique())
             for method, row in cells.groupby("method", sort=False)
         ]
         notes.append(f"{'; '.join(places)}: {cause}")
     headings = [
-        f"{_label(run, 'classifier', column.classifier)} {run.metric_label(column.metric)}"
+        f"{run.label('classifier', column.classifier)} {run.metric_label(column.metric)}"
         for column in columns
     ]
     yield Table(
@@ -120,7 +120,3 @@ def _cause(cell: dict[str, Any], causes: list[Cause]) -> str:
         if all(cell[key] == name for key, name in names.items()):
             return cause.text
     return "The cause is not known."
-
-
-def _label(run: Run, axis: str, name: str) -> str:
-    return run.label(axis, name) if name in run.entries[axis] else name

@@ -1,33 +1,37 @@
 """Mean rank against cost, and how it changes with imbalance and classifier."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from imbench.reports.analysis.board import imbalance_bands
-from imbench.reports.analysis.ranking import Ranking, rankings
+from imbench.reports.analysis.ranking import NO_CONTEST, Ranking, rankings
 from imbench.reports.analysis.run import Run
 from imbench.reports.items import Item, Plot, Table, TableCell
 from imbench.reports.kinds.overview import seconds
 from imbench.reports.render import canvas
 from imbench.reports.wording import NO_VALUE, number
-from imbench.results.folder import TIMINGS
+from imbench.results.columns import TIMINGS
 
 ROW_HEIGHT = 0.19
+RATIO_EDGES = (3.0, 9.0, 20.0)
 
 
 def rank_cost_items(run: Run, *, metric: str | None = None) -> Iterator[Item]:
-    for suffix, ranking in rankings(run, metric or run.main_metric):
+    for suffix, ranking in rankings(run.by_context(), metric or run.main_metric):
+        title = f"Rank against cost, by {ranking.subject}"
+        if not ranking.is_contest:
+            yield Item(title=title, notes=[NO_CONTEST, *ranking.notes()])
+            continue
         context = ranking.run
         times = context.summary(seconds(context, TIMINGS)).complete_mean[:, ranking.order, 0]
         by_family = pd.DataFrame(np.log(times.clip(min=1e-6))).groupby(context.families).mean()
         cost = np.exp(by_family.mean().to_numpy())
         ranks = ranking.mean_ranks
         beaten = ((ranks[:, None] >= ranks) & (cost[:, None] > cost)).any(axis=1)
-        title = f"Rank against cost, by {ranking.subject}"
         notes = [
             f"Over {ranking.units}. Cost is the geometric mean of a fold's whole time, on the data "
             "sets that were completed. Bold: nothing that ranks as well is cheaper.",
@@ -36,21 +40,22 @@ def rank_cost_items(run: Run, *, metric: str | None = None) -> Iterator[Item]:
         ]
         paint = partial(_paint_cost, ranking, cost, beaten)
         yield Plot(name=suffix, title=title, notes=notes, paint=paint)
-        names = [context.contenders[index] for index in ranking.order]
         yield Table(
             name=suffix,
             title=title,
             header=[run.contender_axis.capitalize(), "Mean rank", "Milliseconds"],
             rows=[
                 [
-                    TableCell(ranking.labels[i], not beaten[i], context.marks(slice(None), index)),
+                    TableCell(ranking.labels[i], not beaten[i], context.marks(contender=index)),
                     number(ranks[i], 2),
                     number(1000 * cost[i], 1),
                 ]
                 for i, index in enumerate(ranking.order)
             ],
             layout="lrr",
-            data=pd.DataFrame({run.contender_axis: names, "mean_rank": ranks, "seconds": cost}),
+            data=pd.DataFrame(
+                {run.contender_axis: ranking.names, "mean_rank": ranks, "seconds": cost}
+            ),
             notes=list(notes),
         )
 
@@ -78,7 +83,9 @@ def _paint_cost(ranking: Ranking, cost: np.ndarray, beaten: np.ndarray) -> Any:
 
 def rank_by_classifier_items(run: Run, *, metric: str | None = None) -> Iterator[Item]:
     metric = metric or run.main_metric
-    columns = {found.run.context_labels[0]: found for _, found in rankings(run, metric)}
+    columns = {
+        found.run.context_labels[0]: found for _, found in rankings(run.by_context(), metric)
+    }
     title = f"Mean rank by {run.metric_label(metric)}, for each {run.context_axis}"
     yield from _rank_grid(run, columns, "", title)
 
@@ -88,39 +95,54 @@ def rank_by_imbalance_items(
 ) -> Iterator[Item]:
     """``edges`` cut the data sets into bands of negatives per positive."""
     metric = metric or run.main_metric
-    for suffix, ranking in rankings(run, metric):
-        context = ranking.run
-        used = context.only("dataset", np.array(context.datasets)[ranking.used_datasets].tolist())
+    for suffix, context in run.by_context():
         columns = {
             band: Ranking(context.only("dataset", names), metric)
-            for band, names in imbalance_bands(used, edges).items()
+            for band, names in imbalance_bands(context, edges).items()
         }
-        title = f"Mean rank by {ranking.subject}, by imbalance ratio"
-        yield from _rank_grid(context, columns, suffix, title)
+        title = f"Mean rank by {run.metric_label(metric)} {context.setting}, by imbalance ratio"
+        if len(context.contenders) > 1:
+            yield from _rank_grid(context, columns, suffix, title)
 
 
-def _marks(run: Run, name: str) -> str:
-    return run.marks(slice(None), run.contenders.index(name)) if name in run.contenders else ""
+def imbalance_bands(run: Run, edges: Sequence[float] | None) -> dict[str, list[str]]:
+    cuts = sorted(edges or RATIO_EDGES)
+    labels = [
+        f"Ratio under {cuts[0]:g}",
+        *(f"Ratio {low:g} to {high:g}" for low, high in itertools.pairwise(cuts)),
+        f"Ratio from {cuts[-1]:g}",
+    ]
+    bands: dict[str, list[str]] = {label: [] for label in labels}
+    for name in run.facts:
+        bands[labels[np.digitize(run.imbalance_ratio(name), cuts)]].append(name)
+    return {label: names for label, names in bands.items() if names}
+
+
+def _rank_cells(ranking: Ranking) -> dict[str, TableCell]:
+    ranks, places = map(ranking.by_contender, (ranking.mean_ranks, ranking.places))
+    return {
+        name: TableCell(number(ranks[j], 1), bool(places[j] == 1), ranking.run.marks(contender=j))
+        for j, name in enumerate(ranking.run.contenders)
+    }
 
 
 def _rank_grid(run: Run, columns: dict[str, Ranking], name: str, title: str) -> Iterator[Item]:
-    ranks = pd.DataFrame({key: found.ranks_of(run.contenders) for key, found in columns.items()})
-    ranks = ranks[[any(n in f.run.contenders for f in columns.values()) for n in run.contenders]]
-    ranks = ranks.loc[ranks.mean(axis=1).sort_values(kind="stable").index]
-    marks = [[_marks(f.run, run.contenders[i]) for f in columns.values()] for i in ranks.index]
-    cells = [
-        [
-            TableCell(number(rank, 1), bool(rank == least), mark)
-            for rank, least, mark in zip(row, ranks.min(), row_marks, strict=True)
-        ]
-        for row, row_marks in zip(ranks.to_numpy(), marks, strict=True)
-    ]
-    labels = [run.contender_labels[index] for index in ranks.index]
     notes = [
-        "Rank 1 is best. Each column is ranked alone, with one vote per family. A cell that lacks "
-        f"scores ranks last on that family; {NO_VALUE} has no complete data set and is left out.",
+        "Rank 1 is best. Each column is ranked alone, with one vote per family.",
+        *(f"{key}: {note}" for key, ranking in columns.items() for note in ranking.gap_notes()),
         *run.footnotes(),
     ]
+    if not any(ranking.is_contest for ranking in columns.values()):
+        yield Item(title=title, notes=[NO_CONTEST, *notes[1:]])
+        return
+    by_column = [_rank_cells(ranking) for ranking in columns.values()]
+    shown = [name for name in run.contenders if any(name in column for column in by_column)]
+    ranks = pd.DataFrame(
+        {key: pd.Series(found.mean_ranks, found.names) for key, found in columns.items()}, shown
+    )
+    ranks = ranks.loc[ranks.mean(axis=1).sort_values(kind="stable").index]
+    cells = [[column.get(row, TableCell(NO_VALUE)) for column in by_column] for row in ranks.index]
+    labels = [run.contender_labels[run.contenders.index(row)] for row in ranks.index]
 
     def paint() -> Any:
         width = min(canvas.WIDTH, 2.2 + 1.1 * len(columns))
@@ -141,7 +163,7 @@ def _rank_grid(run: Run, columns: dict[str, Ranking], name: str, title: str) -> 
                 j + 0.5, i + 0.53, cell.text + cell.marks, ha="center", va="center", weight=weight
             )
         headings = [
-            f"{canvas.wrap(label, room, most_lines=4)}\nn = {len(ranking.scores)}"
+            f"{canvas.wrap(label, room, most_lines=4)}\nn = {ranking.families}"
             for label, ranking in columns.items()
         ]
         panel.set_xticks(np.arange(len(columns)) + 0.5, headings)
@@ -153,17 +175,17 @@ def _rank_grid(run: Run, columns: dict[str, Ranking], name: str, title: str) -> 
         return figure
 
     yield Plot(name=name, title=title, notes=[*notes, "n is the number of votes."], paint=paint)
-    data = ranks.set_axis([run.contenders[index] for index in ranks.index])
+    rows: list[list[TableCell | str]] = [
+        [label, *row] for label, row in zip(labels, cells, strict=True)
+    ]
+    rows.append(["Votes", *(str(ranking.families) for ranking in columns.values())])
     yield Table(
         name=name,
         title=title,
         header=[run.contender_axis.capitalize(), *columns],
-        rows=[
-            *([label, *row] for label, row in zip(labels, cells, strict=True)),
-            ["Votes", *(str(len(ranking.scores)) for ranking in columns.values())],
-        ],
+        rows=rows,
         layout="l" + "r" * len(columns),
-        data=data.rename_axis(run.contender_axis).reset_index(),
+        data=ranks.rename_axis(run.contender_axis).reset_index(),
         summary_rows=1,
         notes=notes,
     )

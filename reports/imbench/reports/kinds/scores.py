@@ -1,4 +1,4 @@
-"""Data set by method: mean ± sd, the best in bold, and mean ranks."""
+"""Tables of scores: data set by method with mean ranks, and every option in one list."""
 
 import itertools
 from collections.abc import Iterator
@@ -6,8 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from imbench.reports.analysis.ranking import Ranking, is_best, oriented_scores
-from imbench.reports.analysis.run import MARKS, Run, metric_notes
+from imbench.reports.analysis.ranking import Ranking
+from imbench.reports.analysis.run import Run
+from imbench.reports.analysis.statistics import is_best
 from imbench.reports.items import Table, TableCell
 from imbench.reports.kinds.classes import zero_gmean_notes
 from imbench.reports.wording import count, listing, number
@@ -45,6 +46,14 @@ def sd_note(run: Run) -> str:
     return "± is the sample sd over those folds." if run.folds.max() > 1 else ""
 
 
+def metric_notes(*metrics: str) -> list[str]:
+    notes = {
+        "auc_point": "AUC from hard labels is (1 + TPR − FPR) / 2, not the area from scores.",
+        "brier": "A lower Brier score is better. Classifiers without probabilities have none.",
+    }
+    return [note for metric, note in notes.items() if metric in metrics]
+
+
 def choice_notes(run: Run, paper_of: str | None) -> list[str]:
     """Which data sets stand in for those that the paper on a method does not name.
 
@@ -69,7 +78,7 @@ def _metric_notes(run: Run, metric: str) -> list[str]:
 def _score_table(run: Run, metric: str, suffix: str) -> Table:
     mean, sd, complete = (values[..., 0] for values in run.summary(metric))
     compared = len(run.contenders) > 1 and complete.any()
-    best = is_best(oriented_scores(run, metric))[..., 0] & compared
+    best = is_best(run.oriented(metric))[..., 0] & compared
     marks = np.array([run.marks(*cell) for cell in np.ndindex(mean.shape)]).reshape(mean.shape)
     rows: list[list[TableCell | str]] = [
         [
@@ -85,11 +94,9 @@ def _score_table(run: Run, metric: str, suffix: str) -> Table:
     mean_ranks = np.full(len(run.contenders), np.nan)
     if compared:
         ranking = Ranking(run, metric)
-        mean_ranks = ranking.ranks_of(run.contenders)
+        mean_ranks, places = map(ranking.by_contender, (ranking.mean_ranks, ranking.places))
         ranked = [
-            TableCell(
-                number(rank, 2), bool(rank == ranking.mean_ranks[0]), run.marks(slice(None), j)
-            )
+            TableCell(number(rank, 2), bool(places[j] == 1), run.marks(contender=j))
             for j, rank in enumerate(mean_ranks.tolist())
         ]
         rows.append(["Mean rank", *ranked])
@@ -99,8 +106,8 @@ def _score_table(run: Run, metric: str, suffix: str) -> Table:
             "A cell that lacks scores shows the mean of its other folds and is never bold."
         )
 
-    places = itertools.product(run.datasets, range(len(run.contenders)))
-    data = pd.DataFrame(run.cell_names(dataset, j, 0) for dataset, j in places).assign(
+    cells = itertools.product(run.datasets, range(len(run.contenders)))
+    data = pd.DataFrame(run.cell_names(dataset, j, 0) for dataset, j in cells).assign(
         metric=metric,
         mean=mean.ravel(),
         sd=sd.ravel(),
@@ -131,8 +138,8 @@ def option_tables(run: Run, *, metrics: list[str] | None = None) -> Iterator[Tab
         metric for metric in metrics or ("recall", "precision", "auc", "brier") if metric != main
     ]
     summaries = {metric: run.summary(metric) for metric in (main, *others)}
-    oriented = oriented_scores(run, main)
-    skipped = ~run.paired | (run.marked_folds[MARKS[2]] == run.folds)
+    oriented = np.nan_to_num(run.oriented(main), nan=-np.inf)
+    skipped = ~run.paired | (run.folds_with["skipped"] == run.folds)
     axes = [run.contender_axis, run.context_axis]
     for i, (name, label) in enumerate(zip(run.datasets, run.labels("dataset"), strict=True)):
         cells = [(i, j, k) for j, k in np.argwhere(~skipped[i]).tolist()]

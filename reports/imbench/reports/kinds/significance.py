@@ -1,6 +1,6 @@
-"""Mean ranks, wins and losses, and the tests across data sets."""
+"""Mean ranks and the tests across data sets, as tables and critical-difference diagrams."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -9,17 +9,29 @@ import pandas as pd
 from pydantic import Field
 
 from imbench.reports.analysis import statistics
-from imbench.reports.analysis.ranking import Ranking, rankings
+from imbench.reports.analysis.ranking import (
+    BEATS,
+    LOSES,
+    MOST_NAMED,
+    NO_CONTEST,
+    UNTESTED,
+    Ranking,
+    rankings,
+    wins_ties_losses,
+)
 from imbench.reports.analysis.run import Run
 from imbench.reports.items import Item, Plot, Table, TableCell
 from imbench.reports.kinds.bayesian import bayesian_items
 from imbench.reports.render import canvas
-from imbench.reports.wording import NO_VALUE, count, number, p_statement, p_value
+from imbench.reports.wording import NO_VALUE, count, listing, number, p_statement, p_value
 
 # Below this the approximations in Friedman's and Iman and Davenport's tests say little.
 FRIEDMAN_UNITS = 5
 # Beyond this nobody can read a table of all pairs or a diagram, so they must be asked for.
 MOST_SHOWN = 30
+# In inches, which are also the units of a diagram's vertical axis.
+FAN, BAR_STEP, LABEL_STEP, STEM_GAP = 0.14, 0.075, 0.16, 0.07
+SHORTEST_AXIS = 1.6
 
 
 def statistics_items(
@@ -31,122 +43,151 @@ def statistics_items(
     pairwise: bool | None = None,
     diagram: bool | None = None,
 ) -> Iterator[Item]:
-    for suffix, ranking in rankings(run, metric or run.main_metric, pipelines=True):
+    for suffix, ranking in rankings(run.views(), metric or run.main_metric):
         readable = len(ranking.order) <= MOST_SHOWN
         with_pairs = readable if pairwise is None else pairwise
         with_diagram = readable if diagram is None else diagram
-        if len(ranking.scores) < 2:
-            yield _rank_table(ranking, suffix)
+        items: Iterable[Item]
+        if not ranking.is_contest:
+            items = [Item(title=f"Ranks by {ranking.subject}", notes=[NO_CONTEST])]
+        elif ranking.families < 2:
+            items = _wilcoxon_items(ranking, pairwise=False, diagram=False)
         elif test == "bayesian":
-            yield from bayesian_items(ranking, suffix, rope, diagram is not False)
+            items = bayesian_items(ranking, rope, diagram is not False)
         elif test == "nemenyi":
-            yield from _nemenyi_items(ranking, suffix, with_pairs, with_diagram)
+            items = _nemenyi_items(ranking, with_pairs, with_diagram)
         else:
-            yield from _wilcoxon_items(ranking, suffix, with_pairs, with_diagram)
+            items = _wilcoxon_items(ranking, with_pairs, with_diagram)
+        for item in items:
+            item.name = f"{suffix}_{item.name}"
+            item.notes += [*ranking.notes(), *ranking.run.footnotes()]
+            yield item
 
 
-def wilcoxon_note(comparisons: int) -> str:
-    return (
+def wilcoxon_notes(ranking: Ranking, all_pairs: bool = False) -> list[str]:
+    """On the tests of the reference against its rivals, or on those of all pairs."""
+    tests = len(ranking.all_duels if all_pairs else ranking.reference_duels)
+    note = (
         "p is from the two-sided Wilcoxon signed-rank test, with Holm's correction for "
-        f"{count(comparisons, 'comparison')}."
+        f"{count(tests, 'comparison')}."
     )
+    if ranking.has_failures:
+        note += " It is the larger of the values with failures as losses and without them."
+    return [note, *_untested_notes(ranking, all_pairs)]
 
 
-def _wilcoxon_items(ranking: Ranking, suffix: str, pairwise: bool, diagram: bool) -> Iterator[Item]:
-    yield _rank_table(ranking, suffix)
+def _untested_notes(ranking: Ranking, all_pairs: bool) -> list[str]:
+    duels = ranking.all_duels if all_pairs else ranking.reference_duels
+    needed, labels = statistics.units_needed(len(duels)), ranking.labels
+    tests = f"{count(len(duels), 'Wilcoxon test')} with Holm's correction"
+    if ranking.families < needed:
+        return [
+            f"Too few data sets: {tests} can find nothing on {ranking.units}; that takes at least "
+            f"{needed}. Every pair is untested."
+        ]
+    untested = listing(
+        (
+            f"{labels[first]} against {labels[second]}"
+            for (first, second), duel in duels.items()
+            if duel.outcome == UNTESTED and (all_pairs or first == ranking.reference)
+        ),
+        MOST_NAMED,
+    )
+    why = f"{tests} need at least {count(needed, ranking.unit)} with scores for both"
+    return [f"Untested: {untested}. {why}."] if untested else []
+
+
+def _wilcoxon_items(ranking: Ranking, pairwise: bool, diagram: bool) -> Iterator[Item]:
+    duels, entries = ranking.record, range(len(ranking.order))
+    p_values = np.array([duels[i].p_value if i in duels else 1.0 for i in entries])
+    notes = [*wilcoxon_notes(ranking), *_friedman_notes(ranking)]
+    table = _rank_table(ranking, f"Ranks by {ranking.subject}", p_values, "p_holm", notes)
+    # Each row is told from its own side, and the record from the reference's.
+    outcomes = [duels[i].outcome if i in duels else "" for i in entries]
+    table.data["verdict"] = [{BEATS: LOSES, LOSES: BEATS}.get(each, each) for each in outcomes]
+    yield table
+    if not (pairwise or diagram):
+        return
+    p_values = np.ones((len(entries), len(entries)))
+    for (first, second), duel in ranking.all_duels.items():
+        p_values[first, second] = p_values[second, first] = duel.p_value
+    outcomes = [duel.outcome for duel in ranking.all_duels.values()]
     if pairwise:
-        notes = [wilcoxon_note(ranking.pairs), ranking.too_few(ranking.pairs)]
-        yield _pairwise_table(ranking, suffix, ranking.p_values, "p_holm", notes)
+        table = _pairwise_table(ranking, p_values, "p_holm", wilcoxon_notes(ranking, True))
+        table.data["verdict"] = outcomes
+        yield table
     if diagram:
-        title = f"Critical-difference diagram of {ranking.subject}"
-        name = f"{suffix}_critical_difference"
-        yield critical_difference_plot(ranking, name, title)
+        test = f"Wilcoxon signed-rank tests with Holm's correction at {statistics.ALPHA}"
+        remark = ", too few for the tests" * (set(outcomes) == {UNTESTED})
+        yield Plot(
+            name="critical_difference",
+            title=f"Critical-difference diagram of {ranking.subject}",
+            notes=[_diagram_note(ranking, test), *_untested_notes(ranking, True)],
+            paint=partial(_paint, ranking, p_values, remark, None),
+        )
 
 
-def _nemenyi_items(ranking: Ranking, suffix: str, pairwise: bool, diagram: bool) -> Iterator[Item]:
-    p_values = statistics.nemenyi(ranking.scores)
-    distance = statistics.critical_difference(*ranking.scores.shape)
+def _nemenyi_items(ranking: Ranking, pairwise: bool, diagram: bool) -> Iterator[Item]:
+    blocks = ranking.blocks()
+    if len(blocks) < 2:
+        note = f"Not made. It needs {count(2, ranking.unit)} on which all have scores."
+        yield Item(title=f"Nemenyi's test of {ranking.subject}", notes=[note])
+        yield from _wilcoxon_items(ranking, pairwise=False, diagram=False)
+        return
+    p_values, distance = ranking.nemenyi(), statistics.critical_difference(*blocks.shape)
+    test, remarks = f"Nemenyi's test at {statistics.ALPHA}", [_iman_davenport_note(blocks)]
+    if ranking.has_gaps:
+        remarks.append(
+            f"Both tests use only the {count(len(blocks), ranking.unit)} on which all have scores, "
+            "and a pair must also differ with failures as losses. The mean ranks use every score, "
+            "so the critical difference cannot be laid against them."
+        )
+    else:
+        test += f": their mean ranks lie within the critical difference (CD) of {distance:.2f}"
     notes = [
         f"p is from Nemenyi's test, whose critical difference at {statistics.ALPHA} is "
         f"{distance:.2f} ranks. Its verdict on a pair depends on which others took part.",
-        _iman_davenport_note(ranking),
+        *remarks,
     ]
     title = f"Ranks by {ranking.subject}, with Nemenyi's test"
-    table = _ranks(ranking, suffix, title, p_values[ranking.reference], "p_nemenyi", notes)
+    table = _rank_table(ranking, title, p_values[ranking.reference], "p_nemenyi", notes)
     table.data["critical_difference"] = distance
     yield table
     if pairwise:
-        yield _pairwise_table(ranking, suffix, p_values, "p_nemenyi", notes)
+        yield _pairwise_table(ranking, p_values, "p_nemenyi", notes)
     if diagram:
-        title = f"Nemenyi's critical-difference diagram of {ranking.subject}"
-        plot = nemenyi_plot(ranking, distance, f"{suffix}_critical_difference", title)
-        plot.notes.append(notes[1])
-        yield plot
+        yield Plot(
+            name="critical_difference",
+            title=f"Nemenyi's critical-difference diagram of {ranking.subject}",
+            notes=[_diagram_note(ranking, test), *remarks],
+            paint=partial(_paint, ranking, p_values, "", None if ranking.has_gaps else distance),
+        )
 
 
-def _rank_table(ranking: Ranking, name: str) -> Table:
-    notes = [
-        wilcoxon_note(ranking.comparisons),
-        ranking.too_few(ranking.comparisons),
-        _friedman_note(ranking),
-    ]
-    title = f"Ranks by {ranking.subject}"
-    return _ranks(ranking, name, title, ranking.reference_p_values, "p_holm", notes)
-
-
-def _ranks(
-    ranking: Ranking, name: str, title: str, p_values: np.ndarray, column: str, notes: list[str]
-) -> Table:
-    """Each contender's mean rank, and its record and p-value against the reference."""
-    run, reference = ranking.run, ranking.reference
-    records = [
-        statistics.win_tie_loss(own, ranking.scores[:, reference]) for own in ranking.scores.T
-    ]
-    rows: list[list[TableCell | str]] = [
-        [
-            _name_cell(ranking, i),
-            number(ranking.mean_ranks[i], 2),
-            NO_VALUE if i == reference else " / ".join(map(str, record)),
-            NO_VALUE if i == reference else _p_cell(p_values[i]),
-        ]
-        for i, record in enumerate(records)
-    ]
-    data = pd.DataFrame(records, columns=["wins", "ties", "losses"]).assign(**{column: p_values})
-    data.insert(0, run.contender_axis, ranking.names)
-    data.insert(1, "mean_rank", ranking.mean_ranks)
-    data.insert(2, "against", ranking.names[reference])
-    against = f"Wins, ties, losses and p are each row's against {ranking.labels[reference]}."
-    return Table(
-        name=name,
-        title=title,
-        header=[run.contender_axis.capitalize(), "Mean rank", "Win / tie / loss", "p"],
-        rows=rows,
-        layout="lrrr",
-        data=data,
-        notes=_notes(ranking, [against, *notes]),
-    )
-
-
-def _friedman_note(ranking: Ranking) -> str:
+def _friedman_notes(ranking: Ranking) -> list[str]:
+    blocks, whole = ranking.blocks(), " on which all have scores" * ranking.has_gaps
     if len(ranking.order) < 3:
-        return ""
-    if len(ranking.scores) < FRIEDMAN_UNITS:
-        return f"Friedman's test is left out: it needs at least {FRIEDMAN_UNITS} data sets."
-    test = statistics.friedman(ranking.scores)
-    return (
-        f"Friedman's test that all rank alike: chi-squared = {test.statistic:.2f} with "
+        return []
+    if len(blocks) < FRIEDMAN_UNITS:
+        return [
+            f"Friedman's test is left out: it needs at least {FRIEDMAN_UNITS} data sets{whole}."
+        ]
+    test = statistics.friedman(blocks)
+    over = f", over the {count(len(blocks), ranking.unit)}{whole}" * ranking.has_gaps
+    return [
+        f"Friedman's test that all rank alike{over}: chi-squared = {test.statistic:.2f} with "
         f"{len(ranking.order) - 1} degrees of freedom, {p_statement(test.p_value)}."
-    )
+    ]
 
 
-def _iman_davenport_note(ranking: Ranking) -> str:
-    units, methods = ranking.scores.shape
+def _iman_davenport_note(blocks: np.ndarray) -> str:
+    units, methods = blocks.shape
     if units < FRIEDMAN_UNITS:
         return (
             f"Too few data sets: Iman and Davenport's test needs at least {FRIEDMAN_UNITS}, and "
             "Nemenyi's p-values are only rough."
         )
-    test = statistics.iman_davenport(ranking.scores)
+    test = statistics.iman_davenport(blocks)
     value = f"= {test.statistic:.2f}" if np.isfinite(test.statistic) else "is infinite"
     return (
         f"Iman and Davenport's test that all rank alike: F({methods - 1}, "
@@ -156,41 +197,60 @@ def _iman_davenport_note(ranking: Ranking) -> str:
     )
 
 
-def _pairwise_table(
-    ranking: Ranking, suffix: str, p_values: np.ndarray, column: str, notes: list[str]
+def _rank_table(
+    ranking: Ranking, title: str, p_values: np.ndarray, column: str, notes: list[str]
 ) -> Table:
-    rows: list[list[TableCell | str]] = [
-        [
-            _name_cell(ranking, i),
-            *(_p_cell(p) if j < i else "" for j, p in enumerate(p_values[i, :-1])),
-        ]
-        for i in range(1, len(p_values))
-    ]
+    """Each entry's mean rank, and its wins, ties, losses and p-value against the reference."""
+    axis, reference = ranking.run.contender_axis, ranking.reference
+    tallies = wins_ties_losses(ranking.leads[:, reference])
+    against = f"Wins, ties, losses and p are each row's against {ranking.labels[reference]}."
+    return Table(
+        title=title,
+        header=[axis.capitalize(), "Mean rank", "Win / tie / loss", "p"],
+        rows=[
+            [
+                name_cell(ranking, i),
+                number(ranking.mean_ranks[i], 2),
+                NO_VALUE if i == reference else " / ".join(map(str, tally)),
+                NO_VALUE if i == reference else _p_cell(p_values[i]),
+            ]
+            for i, tally in enumerate(tallies.T)
+        ],
+        layout="lrrr",
+        data=pd.DataFrame(
+            {axis: ranking.names, "mean_rank": ranking.mean_ranks}
+            | {"against": ranking.names[reference]}
+            | dict(zip(["wins", "ties", "losses"], tallies, strict=True))
+            | {column: p_values, "place": ranking.places}
+        ),
+        notes=[_table_note(ranking), against, *notes],
+    )
+
+
+def _pairwise_table(ranking: Ranking, p_values: np.ndarray, column: str, notes: list[str]) -> Table:
     names = np.array(ranking.names)
     first, second = np.triu_indices(len(names), 1)
     return Table(
-        name=f"{suffix}_pairwise",
+        name="pairwise",
         title=f"All pairs, by {ranking.subject}",
         header=[ranking.run.contender_axis.capitalize(), *ranking.labels[:-1]],
-        rows=rows,
+        rows=[
+            [name_cell(ranking, i), *(_p_cell(p) if j < i else "" for j, p in enumerate(row[:-1]))]
+            for i, row in enumerate(p_values[1:], 1)
+        ],
         layout="l" + "r" * (len(names) - 1),
         data=pd.DataFrame(
             {"first": names[first], "second": names[second], column: p_values[first, second]}
         ),
-        notes=_notes(ranking, notes),
+        notes=[_table_note(ranking), *notes],
         folded=True,
     )
 
 
-def _notes(ranking: Ranking, notes: list[str]) -> list[str]:
-    opening = f"Over {ranking.units}. Bold: p is below {statistics.ALPHA}."
-    return [opening, *filter(None, notes), *ranking.notes(), *ranking.run.footnotes()]
-
-
-def _name_cell(ranking: Ranking, place: int) -> TableCell:
-    marks = ranking.run.marks(slice(None), ranking.order[place])
+def name_cell(ranking: Ranking, entry: int) -> TableCell:
+    marks = ranking.run.marks(contender=ranking.order[entry])
     return TableCell(
-        ranking.labels[place], marks=marks, tone="focus" if place in ranking.own else ""
+        ranking.labels[entry], marks=marks, tone="focus" if entry in ranking.own else ""
     )
 
 
@@ -198,46 +258,20 @@ def _p_cell(value: float) -> TableCell:
     return TableCell(p_value(value), bold=bool(value < statistics.ALPHA))
 
 
-# In inches, which are also the units of the vertical axis.
-FAN, BAR_STEP, LABEL_STEP, STEM_GAP = 0.14, 0.075, 0.16, 0.07
-SHORTEST_AXIS = 1.6
+def _table_note(ranking: Ranking) -> str:
+    return f"Over {ranking.units}. Bold: p is below {statistics.ALPHA}."
 
 
-def critical_difference_plot(ranking: Ranking, name: str, title: str) -> Plot:
-    """The diagram for Wilcoxon's tests of all pairs."""
-    too_few = ranking.too_few(ranking.pairs)
-    test = f"Wilcoxon signed-rank tests with Holm's correction at {statistics.ALPHA}"
-    differs = ranking.p_values < statistics.ALPHA
-    heading = f"Mean rank over {ranking.units}" + ", too few for the tests" * bool(too_few)
-    paint = partial(_paint, ranking, differs, heading, None)
-    return Plot(name=name, title=title, notes=_diagram_notes(ranking, test, too_few), paint=paint)
-
-
-def nemenyi_plot(ranking: Ranking, critical_difference: float, name: str, title: str) -> Plot:
-    """Demšar's diagram, in which mean ranks differ if they lie further apart than the ruler."""
-    test = (
-        f"Nemenyi's test at {statistics.ALPHA}: their mean ranks lie within the critical "
-        f"difference (CD) of {critical_difference:.2f}"
-    )
-    differs = np.abs(ranking.mean_ranks[:, None] - ranking.mean_ranks) > critical_difference
-    heading = f"Mean rank over {ranking.units}"
-    paint = partial(_paint, ranking, differs, heading, critical_difference)
-    return Plot(name=name, title=title, notes=_diagram_notes(ranking, test), paint=paint)
-
-
-def _diagram_notes(ranking: Ranking, test: str, *further: str) -> list[str]:
-    return [
+def _diagram_note(ranking: Ranking, test: str) -> str:
+    return (
         f"Mean ranks over {ranking.units}; 1 is best. A bar joins those of which no two differ, "
-        f"by {test}.",
-        *filter(None, further),
-        *ranking.notes(),
-        *ranking.run.footnotes(),
-    ]
+        f"by {test}."
+    )
 
 
-def _paint(ranking: Ranking, differs: np.ndarray, heading: str, ruler: float | None) -> Any:
+def _paint(ranking: Ranking, p_values: np.ndarray, remark: str, ruler: float | None) -> Any:
     run, ranks, size = ranking.run, ranking.mean_ranks, len(ranking.order)
-    bars, width = statistics.indistinct_runs(differs), canvas.figure_width()
+    bars, width = statistics.indistinct_runs(p_values < statistics.ALPHA), canvas.figure_width()
     most = min(56, canvas.characters(width - SHORTEST_AXIS + 0.6) - 6)
     labels = [canvas.shorten(run.marked_label(index), most) for index in ranking.order]
     label_width = canvas.text_width(f"{label} 00.00" for label in labels)
@@ -273,6 +307,7 @@ def _paint(ranking: Ranking, differs: np.ndarray, heading: str, ruler: float | N
         panel.plot(stems[[first, last]], y, color=canvas.BLACK, lw=2, gid="bar", **ends)
     panel.set(xlim=edges, ylim=(depth, 0))
     _rank_axis(panel, size, step=int(np.ceil(0.25 * ranks_per_inch)))
+    heading = f"Mean rank over {ranking.units}{remark}"
     panel.set_xlabel(canvas.wrap(heading, width), loc="right" if sides == 1 else "center")
     if ruler:
         _ruler(panel, ruler, size)

@@ -8,12 +8,18 @@ import numpy as np
 import pandas as pd
 
 from imbench.datasets.description import Entry
-from imbench.reports.analysis.run import Run, Unavailable, metric_notes, sd_over_seeds
+from imbench.reports.analysis.run import Run, Unavailable, sd_over_seeds
 from imbench.reports.items import Item, Plot, Table, TableCell
+from imbench.reports.kinds.scores import metric_notes
 from imbench.reports.render import canvas
 from imbench.reports.wording import capital, count
 
 ALL_DATASETS = "Mean over the data sets"
+MOST_PANELS = 4  # for one metric; beyond it the data sets are averaged
+MOST_BANDS = 6
+MOST_TICKS = 8
+# For the lines of one swept focus, which would otherwise take its rivals' colours.
+FOCUS_SHADES = ["#F2A160", canvas.VERMILION, "#9C3A00", "#541D00"]
 
 
 class Sweep:
@@ -59,7 +65,7 @@ class Sweep:
         used = used if used["scored"].any() else points
         keys = ["metric", context, contender, "position"]
         means = pd.DataFrame(
-            {"datasets": len(group), "marks": all_marks(group["marks"])}
+            {"datasets": len(group), "marks": _all_marks(group["marks"])}
             | _summary(np.mean(group["by_seed"].tolist(), axis=0))
             for _, group in used.groupby(keys, sort=False)
         )
@@ -98,7 +104,7 @@ class Sweep:
         return points.assign(x=pd.Series([values[place] for place in points["x"]], dtype=object))
 
 
-def all_marks(marks: pd.Series) -> str:
+def _all_marks(marks: pd.Series) -> str:
     return "".join(dict.fromkeys("".join(marks)))
 
 
@@ -106,29 +112,22 @@ def _base_label(entry: Entry) -> str:
     return entry.label.rpartition(" [")[0] or str(entry.base)
 
 
-def is_number(value: object) -> bool:
+def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and np.isfinite(value)
 
 
 def _in_order(values: list[Any]) -> list[int]:
     """For each value its place: numbers ascend, and other values follow as they were given."""
-    numbers = sorted({value for value in values if is_number(value)})
+    numbers = sorted({value for value in values if _is_number(value)})
     others = list(dict.fromkeys(map(str, values)))
     return [
-        numbers.index(value) if is_number(value) else len(numbers) + others.index(str(value))
+        numbers.index(value) if _is_number(value) else len(numbers) + others.index(str(value))
         for value in values
     ]
 
 
 def _summary(by_seed: np.ndarray) -> dict[str, object]:
     return {"mean": by_seed.mean(), "sd": float(sd_over_seeds(by_seed)), "by_seed": by_seed}
-
-
-MOST_PANELS = 4  # for one metric; beyond it the data sets are averaged
-MOST_BANDS = 6
-MOST_TICKS = 8
-# For the lines of one swept focus, which would otherwise take its rivals' colours.
-FOCUS_SHADES = ["#F2A160", canvas.VERMILION, "#9C3A00", "#541D00"]
 
 
 def sweep_items(
@@ -240,7 +239,7 @@ def _looks(sweep: Sweep, points: pd.DataFrame) -> dict[str, canvas.Look]:
 
 def _paint(sweep: Sweep, points: pd.DataFrame, x_label: str, log_x: bool | None) -> Any:
     values = points[~points["reference"]].drop_duplicates("position").sort_values("position")
-    numeric = all(map(is_number, values["x"]))
+    numeric = all(map(_is_number, values["x"]))
     places = values["x"].to_numpy(float) if numeric else np.arange(len(values))
     points = points.assign(
         place=points["position"].map(dict(zip(values["position"], places, strict=True)))
@@ -253,7 +252,7 @@ def _paint(sweep: Sweep, points: pd.DataFrame, x_label: str, log_x: bool | None)
     height = 1.75 if len(views) > columns else min(2.7, 0.65 * canvas.figure_width(width))
     figure, axes = canvas.panels(len(views), columns, height, width, narrowest=1.1)
     room = figure.get_figwidth() / canvas.columns_of(axes) - 0.5
-    looks, marks = _looks(sweep, points), points.groupby("line")["marks"].agg(all_marks)
+    looks, marks = _looks(sweep, points), points.groupby("line")["marks"].agg(_all_marks)
     handles = {}
     for index, (panel, ((title, metric), view)) in enumerate(zip(axes, views, strict=True)):
         for label, line in view.sort_values("reference", kind="stable").groupby("line", sort=False):

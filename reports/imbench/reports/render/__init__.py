@@ -1,1 +1,1 @@
-"""Drawing, without statistics."""
+"""Tables and figures as files, in a print style."""

@@ -34,6 +34,57 @@ _FIT = (
     r"\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\fi"
 )
 
+FONT_POINTS = 8
+_LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    # After a row's end these would be read as its options.
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "±": r"$\pm$",
+    "−": "$-$",
+    "×": r"$\times$",
+    "≤": r"$\le$",
+    "≥": r"$\ge$",
+    "…": r"\ldots{}",
+    "·": r"$\cdot$",
+    "–": "--",
+    "—": "---",
+    # In text mode these would be bitmap fonts in many installations.
+    "†": r"$\dagger$",
+    "‡": r"$\ddagger$",
+    "§": r"$\mathsection$",
+    "¶": r"$\mathparagraph$",
+    "ß": r"\ss{}",
+    "ø": r"\o{}",
+    "ł": r"\l{}",
+    "\N{RIGHT SINGLE QUOTATION MARK}": "'",
+}
+_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
+# Widths in em of Computer Modern at 8 points, rounded up. Times and most others are narrower.
+_EMS = {
+    char: em
+    for em, chars in {
+        0.3: "il.,:;'!|[]",
+        0.36: " fjI-",
+        0.42: "rst()",
+        0.48: "cez†‡§",
+        0.535: "0123456789ago/*$?–_",
+        0.6: "bdhknpquvxyJS",
+        0.73: "BEFLPZ¶",
+        0.89: "m%#",
+        1.1: "MW—…",
+    }.items()
+    for char in chars
+}
+_OTHER_EM = 0.83
+_BOLD = 1.16
+
 
 class Block(NamedTuple):
     """Columns that stand side by side, with their widths, and whether their cells wrap."""
@@ -262,60 +313,6 @@ def _floats(pieces: list[Piece]) -> list[list[str]]:
         floats[-1].append(source)
         used += lines
     return floats
-
-
-FONT_POINTS = 8
-
-_LATEX = {char: f"\\{char}" for char in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    # After a row's end these would be read as its options.
-    "[": "{[}",
-    "]": "{]}",
-    "*": "{*}",
-    "±": r"$\pm$",
-    "−": "$-$",
-    "×": r"$\times$",
-    "≤": r"$\le$",
-    "≥": r"$\ge$",
-    "…": r"\ldots{}",
-    "·": r"$\cdot$",
-    "–": "--",
-    "—": "---",
-    # In text mode these would be bitmap fonts in many installations.
-    "†": r"$\dagger$",
-    "‡": r"$\ddagger$",
-    "§": r"$\mathsection$",
-    "¶": r"$\mathparagraph$",
-    "ß": r"\ss{}",
-    "ø": r"\o{}",
-    "ł": r"\l{}",
-    "\N{RIGHT SINGLE QUOTATION MARK}": "'",
-}
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
-
-# Widths in em of Computer Modern at 8 points, rounded up. Times and most others are narrower.
-_EMS = {
-    char: em
-    for em, chars in {
-        0.3: "il.,:;'!|[]",
-        0.36: " fjI-",
-        0.42: "rst()",
-        0.48: "cez†‡§",
-        0.535: "0123456789ago/*$?–_",
-        0.6: "bdhknpquvxyJS",
-        0.73: "BEFLPZ¶",
-        0.89: "m%#",
-        1.1: "MW—…",
-    }.items()
-    for char in chars
-}
-_OTHER_EM = 0.83
-_BOLD = 1.16
 
 
 @lru_cache(maxsize=4096)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from imbench.reports.items import Table, TableCell
-from imbench.reports.wording import number
+from imbench.reports.wording import DECIMALS, with_spread
 from imbench.results.errors import ResultError
 
 NARROWEST, WIDEST = 2.5, 20.0
@@ -64,8 +64,5 @@ def _styled_cell(cell: TableCell, style: PrintStyle) -> TableCell:
     if cell.value is None or (style.sd and style.digits is None):
         return cell
     mean, sd, signed = cell.value
-    digits = {} if style.digits is None else {"decimals": int(style.digits)}
-    text = number(mean, signed=signed, **digits)
-    if style.sd and math.isfinite(sd):
-        text += f" ± {number(sd, signed=False, **digits)}"
-    return replace(cell, text=text)
+    decimals = DECIMALS if style.digits is None else int(style.digits)
+    return replace(cell, text=with_spread(mean, sd if style.sd else math.nan, signed, decimals))

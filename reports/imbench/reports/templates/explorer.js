@@ -4,7 +4,7 @@
   const menus = root.querySelector("form").elements;
   const TROUBLE = { too_large: "too large", timeout: "timed out", skipped: "skipped", failed: "failed" };
   const REMARKS = { fallback: "fell back", unchanged: "did nothing" };
-  const VERDICTS = { beats: ["good", "beats it"], ties: ["neutral", "ties"], loses: ["bad", "loses to it"] };
+  const VERDICTS = { beats: ["good", "beats it"], ties: ["neutral", "ties"], loses: ["bad", "loses to it"], untested: ["remark", "untested"] };
   let sorting = { key: "place", sign: 1 };
 
   const fixed = (value, digits) => (value === null ? "–" : value.toFixed(digits).replace("-", "−"));
@@ -20,7 +20,7 @@
 
   function interval(row, size) {
     if (row.mean_rank === null) return "not ranked";
-    const at = (rank) => (100 * (rank - 1)) / (size - 1);
+    const at = (rank) => (100 * (rank - 1)) / (size - 1 || 1);
     const known = row.rank_low !== null;
     const line = known ? `<i style="left:${at(row.rank_low)}%;right:${100 - at(row.rank_high)}%"></i>` : "";
     const ends = known ? `${fixed(row.rank_low, 1)} to ${fixed(row.rank_high, 1)}` : "";
@@ -79,14 +79,13 @@
   function show() {
     const board = fill(menus.board, data.boards);
     const metric = fill(menus.metric, board.metrics);
-    fill(menus.classifier, board.classifiers);
+    const { names, own } = fill(menus.classifier, board.classifiers);
     const band = fill(menus.band, board.bands);
     const together = menus.classifier.selectedIndex === 0;
     const view = board.views[menus.metric.selectedIndex][menus.classifier.selectedIndex][menus.band.selectedIndex];
     const rows = view.map((values) => {
       const row = Object.fromEntries(data.columns.map((key, index) => [key, values[index]]));
-      const { html, method, own } = board.pipelines[row.pipeline];
-      return { ...row, own, name: together ? html : method };
+      return { ...row, own: own.includes(row.entry), name: names[row.entry] };
     });
     const columns = columnsFor(rows, metric, band, together);
     const header = document.createElement("tr");
