@@ -105,8 +105,8 @@ def health_table(run: Run) -> Iterator[Item]:
         data=pd.concat(reasons),
         notes=[
             "A cell is one fold of one data set, method and classifier. The CSV has every reason.",
-            f"Each total is of all that {run.contender_axis}'s cells that were run. For skipped "
-            "cells it includes those too, but never the pairs that are skipped by design.",
+            f"A total counts all the cells that the {run.contender_axis} ran, and in a row of "
+            "skipped cells those as well. Pairs that are skipped by design are in no total.",
         ],
     )
 
