@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from made_up import in_memory, make_run, set_status, with_focus
 
-from imbench.reports.analysis.verdict import verdict
-from imbench.reports.claims import HOLDS, UNCHECKED, check_claim
-from imbench.reports.errors import Unavailable
+from imbench.reports.analysis.run import Unavailable
+from imbench.reports.findings import findings
 from imbench.reports.items import Plot, Table, Text
+from imbench.reports.kinds.claims import HOLDS, UNCHECKED, check_claim
+from imbench.reports.kinds.verdict import verdict
 from imbench.reports.outputs import check_outputs, make_items, make_output
-from imbench.reports.prose import findings
 
 METHODS = {"none": 0.5, "weights": 0.7, "smote": 0.6, "ours": 0.7}
 CLASSIFIERS = {"cart": 0.0, "knn": -0.05, "boost": 0.4}
@@ -122,8 +122,8 @@ def test_the_verdict_comes_first_and_counts_lost_cells():
     first = next(item for item in make_items(run) if item.section == "Summary")
     assert isinstance(first, Text)
     assert findings(run) == [first.title, *first.paragraphs]
-    assert "Ranked last where folds have no score: OURS on 1 of 2" in first.paragraphs[0]
-    assert first.paragraphs[-1] == "2 of 48 cells failed or timed out."
+    assert "a loss, for a failure or a timeout: OURS (on 1 of 2 data sets)" in first.paragraphs[0]
+    assert first.paragraphs[-1] == "2 of 32 cells failed or timed out."
 
 
 def test_many_small_wins_do_not_hide_a_significant_loss():

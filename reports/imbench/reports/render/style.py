@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from imbench.reports.items import Cell, Table
-from imbench.reports.wording import number
+from imbench.reports.items import Table, TableCell
+from imbench.reports.wording import DECIMALS, with_spread
 from imbench.results.errors import ResultError
 
 NARROWEST, WIDEST = 2.5, 20.0
@@ -60,12 +60,9 @@ def styled(table: Table, style: PrintStyle) -> Table:
     return replace(table, rows=rows, notes=notes, sd_note="")
 
 
-def _styled_cell(cell: Cell, style: PrintStyle) -> Cell:
+def _styled_cell(cell: TableCell, style: PrintStyle) -> TableCell:
     if cell.value is None or (style.sd and style.digits is None):
         return cell
     mean, sd, signed = cell.value
-    digits = {} if style.digits is None else {"decimals": int(style.digits)}
-    text = number(mean, signed=signed, **digits)
-    if style.sd and math.isfinite(sd):
-        text += f" ± {number(sd, signed=False, **digits)}"
-    return replace(cell, text=text)
+    decimals = DECIMALS if style.digits is None else int(style.digits)
+    return replace(cell, text=with_spread(mean, sd if style.sd else math.nan, signed, decimals))
