@@ -14,7 +14,7 @@ from sklearn.preprocessing import minmax_scale
 
 from imbench.datasets import load
 from imbench.methods import DPEC, SNNDPC, SNNDPCOF
-from imbench.methods.neighbors import Tree
+from imbench.methods.neighbors import SearchTree as Tree
 
 Rows = tuple[np.ndarray, np.ndarray]
 

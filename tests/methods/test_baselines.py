@@ -20,7 +20,7 @@ from imbench.methods import (
     SyMProD,
 )
 from imbench.methods.baselines import clusters, symprod
-from imbench.methods.baselines.som import train_map
+from imbench.methods.baselines.somo import train_map
 
 BASELINES = [CappedSMOTE, CappedBorderlineSMOTE, SearchingKMeansSMOTE, SOMO, SyMProD]
 

@@ -12,10 +12,9 @@ from sklearn.metrics import f1_score, matthews_corrcoef, recall_score, roc_auc_s
 
 from imbench.methods import AdjustedWarning, BlendClassifier
 from imbench.methods.blend.expectation import RULES, expected_best_rule
-from imbench.methods.blend.growing import LEAF, UNIT, Growth, grow_tree
 from imbench.methods.blend.member import thin
 from imbench.methods.blend.stacking import fit_stack
-from imbench.methods.blend.trees import Trees
+from imbench.methods.blend.trees import LEAF, UNIT, Growth, Trees, grow_tree
 from imbench.results.metrics import METRICS
 
 

@@ -10,8 +10,7 @@ from sklearn.datasets import make_classification
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from imbench.methods import C45Classifier
-from imbench.methods.c45.pruning import expected_errors
-from imbench.methods.c45.tree import LEAF
+from imbench.methods.c45.tree import LEAF, expected_errors
 
 REFERENCE = Path(__file__).parents[3] / "shared" / "reference" / "c45"
 

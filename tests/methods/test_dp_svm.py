@@ -12,7 +12,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.svm import SVC
 
 from imbench.methods import DPSVM, ESVM, KCNNSVM, NNSVM, AdjustedWarning, BoostingSVM
-from imbench.methods.svm import overlap, pruning, separability
+from imbench.methods.svm import dp_svm
 from imbench.methods.svm.base import decide
 
 
@@ -106,7 +106,7 @@ class TestOverlap:
     def test_restoring_the_majority_cannot_empty_the_minority(self):
         actions = np.array(["moved", "moved", "discarded", "discarded", "discarded"])
         with pytest.warns(AdjustedWarning) as caught:
-            restored = overlap.restore_lost_classes(actions, np.arange(5) > 2)
+            restored = dp_svm.restore_lost_classes(actions, np.arange(5) > 2)
         assert set(restored) == {"restored"}
         assert len(caught) == 2
 
@@ -120,7 +120,7 @@ class TestOverlap:
         X = np.tile(np.arange(40.0).repeat(6), 2)[:, None]
         y = np.repeat([0, 1], 240)
         order = np.random.default_rng(0).permutation(len(X))
-        around = overlap.survey(X, y == 1, np.ones(len(X), dtype=bool), 5, order)[1]
+        around = dp_svm.survey(X, y == 1, np.ones(len(X), dtype=bool), 5, order)[1]
         assert 0.4 < y[around.neighbors].mean() < 0.6
         kept = NNSVM(random_state=0).fit(X, y).kept_
         assert abs(kept[y == 0].mean() - kept[y == 1].mean()) < 0.4
@@ -135,7 +135,7 @@ class TestKernel:
     @pytest.mark.parametrize("descend", [True, False])
     def test_agrees_with_one_programme_over_all_rows(self, descend, monkeypatch):
         if not descend:
-            monkeypatch.setattr(separability, "_descend", lambda signed: 0 * signed[0])
+            monkeypatch.setattr(dp_svm, "_descend", lambda signed: 0 * signed[0])
         verdicts = Counter()
         for seed in range(20):
             rng = np.random.default_rng(seed)
@@ -143,7 +143,7 @@ class TestKernel:
             y = X @ rng.normal(size=4) + rng.normal(size=400) * rng.choice([0, 0.05]) > 0.5
             signed = (2 * y[:, None] - 1) * np.column_stack([X, np.ones(400)])
             expected = linprog(np.zeros(5), -signed, -np.ones(400), bounds=(None, None)).success
-            assert separability.is_linearly_separable(X * [1e6, 1, 1e-6, 1], y) == expected
+            assert dp_svm.is_linearly_separable(X * [1e6, 1, 1e-6, 1], y) == expected
             verdicts[expected] += 1
         assert min(verdicts[True], verdicts[False]) >= 3
 
@@ -166,7 +166,7 @@ class TestPruning:
         ("m", "s", "case"), [(10, 15, 1), (15, 10, 1), (10, 16, 2), (16, 10, 3)]
     )
     def test_the_bounds_of_balance(self, m, s, case):
-        assert pruning.pruning_case(m, s, 1.5) == case
+        assert dp_svm.pruning_case(m, s, 1.5) == case
 
     def test_case_one_drops_the_majority_rows_that_are_no_support_vectors(self):
         X, y = noisy()
@@ -190,7 +190,7 @@ class TestPruning:
         minority = np.array([[9.0], [2], [5], [3], [1]])
         is_vector = np.array([True, False, False, False, True])
         assert (
-            pruning.nearest_to_boundary(minority, is_vector, count, svc)[:, 0].tolist() == expected
+            dp_svm.nearest_to_boundary(minority, is_vector, count, svc)[:, 0].tolist() == expected
         )
 
     def test_case_two_by_smote_balances_with_verified_rows(self):
@@ -205,10 +205,10 @@ class TestPruning:
     def test_smote_accepts_only_what_the_classifier_calls_minority(self):
         svc = SVC(kernel="linear").fit([[-1], [1]], [False, True])
         rng = np.random.RandomState(0)
-        made = pruning.verified_smote(np.array([[-3.0], [-1], [2]]), 50, svc, rng)
+        made = dp_svm.verified_smote(np.array([[-3.0], [-1], [2]]), 50, svc, rng)
         assert len(made) == 50
         assert 0 < made.min() < made.max() < 2
-        assert len(pruning.verified_smote(np.array([[-3.0], [-1]]), 50, svc, rng)) == 0
+        assert len(dp_svm.verified_smote(np.array([[-3.0], [-1]]), 50, svc, rng)) == 0
 
     def test_case_two_by_weights_keeps_the_densest_support_vectors(self):
         X, y = self.case_two()

@@ -11,7 +11,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 
 from imbench.methods import DPEC, DPCUnderSampler
-from imbench.methods.density_peaks.kernels import add_tile
+from imbench.methods.density_peaks.pairs import add_tile
 
 
 def quantile(X, fraction):

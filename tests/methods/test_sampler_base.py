@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
 from imbench.methods import CappedSMOTE
-from imbench.methods.neighbors import Tree
+from imbench.methods.neighbors import SearchTree
 from imbench.methods.sampler import UnderSampler, apportion
 
 X = np.arange(60.0).reshape(30, 2)
@@ -85,10 +85,10 @@ def test_neighbour_search_is_exact(shape, copies):
     rng = np.random.default_rng(0)
     rows = 1e6 + rng.normal(size=(shape[0] // copies, shape[1])).repeat(copies, axis=0)
     all_pairs = cdist(rows, rows)
-    assert_allclose(Tree(rows).nearest(rows[::2], 4)[0], np.sort(all_pairs[::2])[:, :4])
+    assert_allclose(SearchTree(rows).nearest(rows[::2], 4)[0], np.sort(all_pairs[::2])[:, :4])
 
     np.fill_diagonal(all_pairs, np.inf)
-    distances, found = Tree(rows).nearest_others(4)
+    distances, found = SearchTree(rows).nearest_others(4)
     assert_allclose(distances, np.sort(all_pairs)[:, :4])
     assert_allclose(np.take_along_axis(all_pairs, found, axis=1), distances)
     assert_array_equal([len(set(line)) for line in found], 4)

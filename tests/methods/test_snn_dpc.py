@@ -11,9 +11,9 @@ from scipy.spatial.distance import cdist
 from sklearn.datasets import make_blobs
 
 from imbench.methods import SNNDPC, AdjustedWarning
-from imbench.methods.density_peaks import assignment
+from imbench.methods.density_peaks import snn_dpc
 from imbench.methods.density_peaks.snn_dpc import rows_above_knee
-from imbench.methods.neighbors import Tree
+from imbench.methods.neighbors import SearchTree
 
 REFERENCE = Path(__file__).parents[2] / "../shared/reference/snn_dpc"
 
@@ -99,7 +99,7 @@ KINDS = ["normal", "blobs", "ties", "duplicates"]
 @pytest.mark.parametrize("k", [1, 2, 7, 20])
 def test_neighbours_are_sorted_by_distance_then_index(kind, k):
     X = draw_rows(kind, k)
-    distances, neighbours = Tree(X).neighbours(k)
+    distances, neighbours = SearchTree(X).neighbours(k)
     assert_array_equal(neighbours, neighbour_order(X)[:, :k])
     assert_allclose(distances, np.take_along_axis(cdist(X, X), neighbours, axis=1))
 
@@ -113,9 +113,11 @@ def test_wide_rows_are_screened_without_changing_the_result(kind, monkeypatch):
         "duplicates": rng.normal(size=(150, 70))[rng.integers(0, 150, 400)],
         "far apart": rng.normal(size=(400, 70)) + 1e9 * (rng.random((400, 1)) < 0.1),
     }[kind]
-    screen = create_autospec(Tree._screen_in_batches, side_effect=Tree._screen_in_batches)
-    monkeypatch.setattr(Tree, "_screen_in_batches", screen)
-    assert_array_equal(Tree(X).neighbours(9)[1], neighbour_order(X)[:, :9])
+    screen = create_autospec(
+        SearchTree._screen_in_batches, side_effect=SearchTree._screen_in_batches
+    )
+    monkeypatch.setattr(SearchTree, "_screen_in_batches", screen)
+    assert_array_equal(SearchTree(X).neighbours(9)[1], neighbour_order(X)[:, :9])
     assert screen.called
     model, d = SNNDPC(9).fit(X), cdist(X, X)
     spread = np.sort(d, axis=1)[:, :9].sum(axis=1)
@@ -191,10 +193,10 @@ def test_identical_rows_stay_finite():
 def test_past_the_widening_limit_far_groups_join_the_nearest_cluster(monkeypatch):
     rng = np.random.default_rng(0)
     X = np.vstack([rng.random((50, 2)) + np.array([x, 0]) for x in (0, 100, 10, 90)])
-    monkeypatch.setattr(assignment, "WIDENING_LIMIT", 2000)
-    graph = assignment.NeighbourGraph(Tree(X), 10)
+    monkeypatch.setattr(snn_dpc, "WIDENING_LIMIT", 2000)
+    graph = snn_dpc.NeighbourGraph(SearchTree(X), 10)
     with pytest.warns(AdjustedWarning, match="100 rows"):
-        labels = assignment.assign(graph, np.array([0, 50]))
+        labels = snn_dpc.assign(graph, np.array([0, 50]))
     assert_array_equal(labels, np.repeat([0, 1, 0, 1], 50))
 
 

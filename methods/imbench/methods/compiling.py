@@ -9,20 +9,9 @@ from numba import njit
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Compile a function with numba, releasing the GIL and caching the machine code on disk.
 
-    Where numba finds no folder to write to, the function is compiled anew in each process.
+    ``options`` go to ``numba.njit``. Where numba finds no folder to write to, the function is
+    compiled anew in each process.
 
-    Parameters
-    ----------
-    **options
-        Further options of ``numba.njit``, such as ``error_model`` or ``inline``.
-
-    Returns
-    -------
-    callable
-        The decorator.
-
-    Examples
-    --------
     >>> kernel()(lambda x: x + 1)(2)
     3
     """

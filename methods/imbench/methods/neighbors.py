@@ -42,20 +42,12 @@ class _Queries(NamedTuple):
     weights: Floats
 
 
-class Tree:
-    """Exact Euclidean searches over some rows. Of two at one distance, the first is nearer.
+class SearchTree:
+    """Exact Euclidean searches over finite rows. Of two at one distance, the first is nearer.
 
-    Parameters
-    ----------
-    X : ndarray of shape (n_samples, n_features)
-        Finite features.
-    n_threads : int, default=1
-        The threads of each search. They do not change its result.
-
-    Attributes
-    ----------
-    order : ndarray of shape (n_samples,)
-        The rows, listed so that rows close in space are close in the list.
+    A search for k neighbours returns their distances and their positions in ``X``, each of shape
+    (n_queries, k), nearest first. ``n_threads`` does not change the result. ``order`` lists the
+    rows so that those close in space are close in the list.
     """
 
     def __init__(self, X: Floats, n_threads: int = 1) -> None:
@@ -74,76 +66,26 @@ class Tree:
             )
 
     def neighbours(self, k: int, rows: Indices | None = None) -> tuple[Floats, Indices]:
-        """Find the nearest rows of the tree's own rows. Each row is its own first neighbour.
-
-        Parameters
-        ----------
-        k : int
-            The number of neighbours.
-        rows : ndarray of shape (n_queries,), default=None
-            The positions of the rows to search from. None means all.
-
-        Returns
-        -------
-        distances, indices : ndarray of shape (n_queries, k)
-            The distances to the neighbours and their positions in ``X``, nearest first.
-        """
+        """Search from the rows at these positions, or all. Each is its own first neighbour."""
         if rows is None:
             return self._nearest(self.X, k, np.arange(len(self.X)), self.order)
         points = self.X[rows]
         return self._nearest(points, k, rows.astype(np.int64), self._visiting_order(points))
 
     def nearest(self, points: Floats, k: int) -> tuple[Floats, Indices]:
-        """Find the rows nearest to other points.
-
-        Parameters
-        ----------
-        points : ndarray of shape (n_queries, n_features)
-            The points to search from.
-        k : int
-            The number of neighbours.
-
-        Returns
-        -------
-        distances, indices : ndarray of shape (n_queries, k)
-            The distances to the neighbours and their positions in ``X``, nearest first.
-        """
+        """Search from other points, of shape (n_queries, n_features)."""
         no_row = np.full(len(points), -1)
         return self._nearest(_plain(points), k, no_row, self._visiting_order(points))
 
     def nearest_others(self, k: int) -> tuple[Floats, Indices]:
-        """Find each row's nearest other rows. Its copies count; the row itself does not.
-
-        Parameters
-        ----------
-        k : int
-            The number of neighbours.
-
-        Returns
-        -------
-        distances, indices : ndarray of shape (n_samples, k)
-            The distances to the neighbours and their positions in ``X``, nearest first.
-        """
+        """Search from each row. Its copies count; the row itself does not."""
         distances, indices = self.neighbours(k + 1)
         return distances[:, 1:], indices[:, 1:]
 
     def nearest_outranking(self, rows: Indices, rank: Indices, weights: Floats) -> Floats:
-        """Find the weighted distance from rows to the nearest row of lower rank.
+        """For each i in ``rows``, the least d_ij (w_i + w_j) over j of lower rank, or infinity.
 
-        Parameters
-        ----------
-        rows : ndarray of shape (n_queries,)
-            The positions of the rows to search from.
-        rank : ndarray of shape (n_samples,)
-            Distinct whole numbers.
-        weights : ndarray of shape (n_samples,)
-            Non-negative weights.
-
-        Returns
-        -------
-        ndarray of shape (n_queries,)
-            For each row i, the least d_ij (w_i + w_j) over j of lower rank; infinity if there is
-            none.
+        Every row of the tree has a distinct whole ``rank`` and a non-negative weight w.
         """
         queries = _Queries(self.X[rows], np.full(len(rows), -1), rank[rows], weights[rows])
         targets = _Rows(rank.astype(np.float64), weights)
@@ -153,7 +95,7 @@ class Tree:
     def _visiting_order(self, points: Floats) -> Indices:
         # Points in tree order visit the same leaves one after another, which suits the cache.
         is_worth_it = len(points) and len(self.X) > _FITS_IN_CACHE
-        return Tree(points).order if is_worth_it else np.arange(len(points))
+        return SearchTree(points).order if is_worth_it else np.arange(len(points))
 
     def _nearest(
         self, points: Floats, k: int, own: Indices, visits: Indices

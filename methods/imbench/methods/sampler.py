@@ -12,7 +12,6 @@ from imblearn.utils import check_sampling_strategy, check_target_type
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import validate_data
 
-from imbench.methods.containers import features_like, is_one_hot, labels_like
 from imbench.methods.fitting import forget_fit
 from imbench.methods.notices import AdjustedWarning
 from imbench.methods.two_classes import count_classes, minority_position
@@ -21,20 +20,8 @@ from imbench.methods.two_classes import count_classes, minority_position
 def apportion(weights: ArrayLike, total: int) -> np.ndarray:
     """Split a total into whole numbers in proportion to weights, by largest remainder.
 
-    Parameters
-    ----------
-    weights : array-like of shape (n_shares,)
-        Non-negative. Weights that are all zero count as equal.
-    total : int
-        The number to split.
+    Of equal remainders, the first is rounded up. Weights that are all zero count as equal.
 
-    Returns
-    -------
-    ndarray of int, shape (n_shares,)
-        The shares. Of equal remainders, the first is rounded up.
-
-    Examples
-    --------
     >>> apportion([5, 3, 2], 7).tolist()
     [4, 2, 1]
     """
@@ -98,7 +85,7 @@ class Sampler(BaseSampler):
         """
         self.check_params()
         forget_fit(self)
-        rows, targets = self._validate(X, check_target_type(y) if is_one_hot(y) else y)
+        rows, targets = self._validate(X, check_target_type(y) if _is_one_hot(y) else y)
         self.sampling_strategy_: dict[Any, int] = {}
         return self._as_given(X, y, *self._resample(rows, targets))
 
@@ -127,7 +114,7 @@ class Sampler(BaseSampler):
         return np.ascontiguousarray(X), y
 
     def _as_given(self, X: Any, y: Any, rows: np.ndarray, labels: np.ndarray) -> tuple[Any, Any]:
-        return features_like(X, rows), labels_like(y, labels)
+        return _features_like(X, rows), _labels_like(y, labels)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -135,7 +122,7 @@ class Sampler(BaseSampler):
         return tags
 
 
-class Step(NamedTuple):
+class ClassRun(NamedTuple):
     """One class to resample, the number of rows that it should have, and the sampler to do it."""
 
     label: Any
@@ -167,7 +154,7 @@ class _ClassByClassSampler(Sampler):
                 f"{{label: rows}} or a function that returns such a dict, not {strategy!r}."
             )
 
-    def _plan(self, y: np.ndarray) -> list[Step]:
+    def _plan(self, y: np.ndarray) -> list[ClassRun]:
         """Set ``sampling_strategy_`` and list the classes to resample, by label."""
         labels, counts = count_classes(y)
         adds_rows = self._sampling_type == "over-sampling"
@@ -181,10 +168,10 @@ class _ClassByClassSampler(Sampler):
             # The class that the two-class method is about. It runs even if no size changes.
             usual = minority_position(counts) if adds_rows else 1 - minority_position(counts)
             if changing in ([], [usual]):
-                return [Step(labels[usual], sizes.get(usual, int(counts[usual])), self)]
+                return [ClassRun(labels[usual], sizes.get(usual, int(counts[usual])), self)]
         params = self.get_params(deep=False)
         self.samplers_ = {labels[c]: type(self)(**params) for c in changing}
-        return [Step(labels[c], sizes[c], self.samplers_[labels[c]]) for c in changing]
+        return [ClassRun(labels[c], sizes[c], self.samplers_[labels[c]]) for c in changing]
 
     def _wanted_sizes(
         self, y: np.ndarray, labels: np.ndarray, counts: np.ndarray
@@ -237,11 +224,11 @@ class OverSampler(_ClassByClassSampler):
         """Bring the minority up to ``size`` rows. It may have more already."""
 
     def _resample(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        steps = self._plan(y)
-        is_grown = np.isin(y, [step.label for step in steps])
+        runs = self._plan(y)
+        is_grown = np.isin(y, [run.label for run in runs])
         kept = np.ones(len(X), dtype=bool)
         rows, labels = [], []
-        for label, size, sampler in steps:
+        for label, size, sampler in runs:
             is_minority = y == label
             deleted, made = sampler._oversample(X, is_minority, size)
             kept[deleted[is_minority[deleted] | ~is_grown[deleted]]] = False
@@ -287,9 +274,9 @@ class UnderSampler(_ClassByClassSampler):
 
     def _as_given(self, X: Any, y: Any, rows: np.ndarray, labels: np.ndarray) -> tuple[Any, Any]:
         kept = self.sample_indices_
-        kept_y = labels_like(y, labels)
+        kept_y = _labels_like(y, labels)
         if not isinstance(X, pd.DataFrame):
-            return X[kept] if isinstance(X, np.ndarray) else features_like(X, rows), kept_y
+            return X[kept] if isinstance(X, np.ndarray) else _features_like(X, rows), kept_y
         if isinstance(kept_y, pd.Series | pd.DataFrame):
             kept_y.index = X.index[kept]
         return X.iloc[kept], kept_y
@@ -298,3 +285,30 @@ class UnderSampler(_ClassByClassSampler):
         tags = super().__sklearn_tags__()
         tags.sampler_tags.sample_indices = True
         return tags
+
+
+def _features_like(given: Any, rows: np.ndarray) -> Any:
+    """The rows in the container of ``given``. Float columns keep their precision."""
+    if isinstance(given, pd.DataFrame):
+        floats = {name: dtype for name, dtype in given.dtypes.items() if dtype.kind == "f"}
+        return pd.DataFrame(rows, columns=given.columns).astype(floats)
+    if isinstance(given, list):
+        return rows.tolist()
+    if isinstance(given, np.ndarray) and given.dtype.kind == "f":
+        return rows.astype(given.dtype, copy=False)
+    return rows
+
+
+def _labels_like(given: Any, labels: np.ndarray) -> Any:
+    """The labels in the container of ``given``, and one-hot encoded if that is."""
+    if _is_one_hot(given):
+        labels = np.eye(given.shape[1], dtype=np.asarray(given).dtype)[labels]
+    if isinstance(given, pd.Series):
+        return pd.Series(labels, name=given.name).astype(given.dtype)
+    if isinstance(given, pd.DataFrame):
+        return pd.DataFrame(labels, columns=given.columns).astype(given.dtypes)
+    return labels.tolist() if isinstance(given, list) else labels
+
+
+def _is_one_hot(y: Any) -> bool:
+    return isinstance(y, np.ndarray | pd.DataFrame) and y.ndim == 2 and y.shape[1] > 1

@@ -14,18 +14,7 @@ from joblib import effective_n_jobs
 
 
 def count_threads(n_jobs: int | None) -> int:
-    """Turn scikit-learn's ``n_jobs`` into a number of threads.
-
-    Parameters
-    ----------
-    n_jobs : int or None
-        None means one, unless ``joblib.parallel_config`` says otherwise. -1 means all processors.
-
-    Returns
-    -------
-    int
-        At least 1.
-    """
+    """Turn scikit-learn's ``n_jobs`` into a number of threads."""
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise ValueError(f"n_jobs must be None or an integer other than 0, not {n_jobs!r}.")
     return int(effective_n_jobs(n_jobs))
@@ -33,18 +22,7 @@ def count_threads(n_jobs: int | None) -> int:
 
 @contextmanager
 def thread_map(n_threads: int) -> Iterator[Callable[..., Iterator[Any]]]:
-    """Provide a ``map`` that runs on threads and yields its results in order.
-
-    Parameters
-    ----------
-    n_threads : int
-        With 1, this is the built-in ``map`` and no thread is started.
-
-    Yields
-    ------
-    callable
-        Used as ``map`` is. Its results must be consumed within the ``with`` block.
-    """
+    """A ``map`` that runs on threads. Its results must be consumed within the ``with`` block."""
     if n_threads == 1:
         yield map
         return

@@ -1,13 +1,16 @@
-"""The frame of an oversampler that keeps every row and appends new minority rows."""
+"""What the oversamplers share: keeping every row, and SMOTE's way of making new ones."""
 
 import warnings
 from abc import abstractmethod
 from numbers import Integral
+from typing import Any
 
 import numpy as np
+from imblearn.over_sampling import SMOTE
+from sklearn import config_context
 from sklearn.utils import check_scalar
 
-from imbench.methods.notices import AdjustedWarning, FallbackWarning
+from imbench.methods.notices import FallbackWarning, cap_neighbors
 from imbench.methods.sampler import Changes, OverSampler
 
 
@@ -39,22 +42,30 @@ class AppendingOverSampler(OverSampler):
             check_scalar(getattr(self, name), name, Integral, min_val=1)
 
 
-def cap_neighbors(name: str, wanted: int, available: int) -> int:
-    """Limit a number of neighbours to those available, with an ``AdjustedWarning`` if it drops.
+def smote_rows(
+    X: np.ndarray, is_minority: np.ndarray, count: int, k_neighbors: int, random_state: Any
+) -> np.ndarray:
+    """New rows by imbalanced-learn's SMOTE, with no more neighbours than the minority has."""
+    k_neighbors = cap_neighbors("k_neighbors", k_neighbors, int(is_minority.sum()) - 1)
+    sampler = SMOTE(k_neighbors=k_neighbors, random_state=random_state)
+    return rows_made_by(sampler, X, is_minority, count)
 
-    Parameters
-    ----------
-    name : str
-        The parameter's name, for the warning.
-    wanted, available : int
-        The number of neighbours asked for, and the number that the data allow.
 
-    Returns
-    -------
-    int
-        The smaller of the two.
-    """
-    if wanted > available:
-        message = f"Too few rows for {name}={wanted}; used {available}."
-        warnings.warn(message, AdjustedWarning, stacklevel=5)
-    return min(wanted, available)
+def rows_made_by(sampler: Any, X: np.ndarray, is_minority: np.ndarray, count: int) -> np.ndarray:
+    """The rows that an oversampler of imbalanced-learn appends when asked for ``count``."""
+    sampler.sampling_strategy = {1: int(is_minority.sum()) + count}
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        return sampler.fit_resample(X, is_minority.astype(np.intp))[0][len(X) :]
+
+
+def towards_neighbors(
+    rows: np.ndarray, sources: np.ndarray, neighbors: np.ndarray, rng: np.random.RandomState
+) -> np.ndarray:
+    """SMOTE's step: a point between each source and one of its ``neighbors``, by [row, rank]."""
+    partners = neighbors[sources, rng.randint(neighbors.shape[1], size=len(sources))]
+    return interpolate(rows[sources], rows[partners], rng)
+
+
+def interpolate(starts: np.ndarray, ends: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
+    """One point on each segment, uniformly at random."""
+    return starts + rng.uniform(size=(len(starts), 1)) * (ends - starts)

@@ -4,10 +4,10 @@ import warnings
 from typing import Any
 
 import numpy as np
-from imblearn.over_sampling import SMOTE, BorderlineSMOTE
-from sklearn import config_context
+from imblearn.over_sampling import BorderlineSMOTE
 
-from imbench.methods.baselines.base import AppendingOverSampler, cap_neighbors
+from imbench.methods.baselines.base import AppendingOverSampler, rows_made_by, smote_rows
+from imbench.methods.notices import cap_neighbors
 
 
 class CappedSMOTE(AppendingOverSampler):
@@ -128,41 +128,7 @@ class CappedBorderlineSMOTE(AppendingOverSampler):
             kind=self.kind,
             random_state=self.random_state,
         )
-        made = _rows_made_by(sampler, X, is_minority, count)
+        made = rows_made_by(sampler, X, is_minority, count)
         if len(made) == 0:
             warnings.warn("No minority row is borderline, so none was made.", stacklevel=4)
         return made
-
-
-def smote_rows(
-    X: np.ndarray, is_minority: np.ndarray, count: int, k_neighbors: int, random_state: Any
-) -> np.ndarray:
-    """Make rows with imbalanced-learn's SMOTE.
-
-    Parameters
-    ----------
-    X : ndarray of shape (n_samples, n_features)
-        Finite features.
-    is_minority : ndarray of bool, shape (n_samples,)
-        The rows of the class to grow; at least two.
-    count : int
-        The number of rows to make.
-    k_neighbors : int
-        The neighbours of a row. It is lowered, with a warning, to what the class has.
-    random_state : int, RandomState or None
-        Seeds SMOTE.
-
-    Returns
-    -------
-    ndarray of shape (count, n_features)
-        The new rows.
-    """
-    k_neighbors = cap_neighbors("k_neighbors", k_neighbors, int(is_minority.sum()) - 1)
-    sampler = SMOTE(k_neighbors=k_neighbors, random_state=random_state)
-    return _rows_made_by(sampler, X, is_minority, count)
-
-
-def _rows_made_by(sampler: Any, X: np.ndarray, is_minority: np.ndarray, count: int) -> np.ndarray:
-    sampler.sampling_strategy = {1: int(is_minority.sum()) + count}
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        return sampler.fit_resample(X, is_minority.astype(np.intp))[0][len(X) :]

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.spatial.distance import pdist
 
-from imbench.methods.neighbors import Tree
+from imbench.methods.baselines.base import towards_neighbors
+from imbench.methods.neighbors import SearchTree
 
 # The mean distance in a larger cluster is estimated from a sample of this many rows.
 MEAN_DISTANCE_ROWS = 1000
@@ -32,17 +33,14 @@ def mean_distance(rows: np.ndarray, rng: np.random.RandomState) -> float:
 
 
 def smote_inside(
-    rows: np.ndarray, count: int, k_neighbors: int, rng: np.random.RandomState
+    clusters: list[np.ndarray], quotas: np.ndarray, k_neighbors: int, rng: np.random.RandomState
 ) -> np.ndarray:
-    """SMOTE within one cluster, with the neighbours that it has. A lone row is copied."""
-    if count == 0 or len(rows) == 1:
-        return rows[:1].repeat(count, axis=0)
-    neighbors = Tree(rows).nearest_others(min(k_neighbors, len(rows) - 1))[1]
-    sources = rng.randint(len(rows), size=count)
-    partners = neighbors[sources, rng.randint(neighbors.shape[1], size=count)]
-    return interpolate(rows[sources], rows[partners], rng)
-
-
-def interpolate(starts: np.ndarray, ends: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
-    """One point on each segment, uniformly at random."""
-    return starts + rng.uniform(size=(len(starts), 1)) * (ends - starts)
+    """SMOTE within each cluster, with the neighbours that it has. A lone row is copied."""
+    made = []
+    for rows, quota in zip(clusters, quotas, strict=True):
+        if quota == 0 or len(rows) == 1:
+            made.append(rows[:1].repeat(quota, axis=0))
+        else:
+            neighbors = SearchTree(rows).nearest_others(min(k_neighbors, len(rows) - 1))[1]
+            made.append(towards_neighbors(rows, rng.randint(len(rows), size=quota), neighbors, rng))
+    return np.vstack(made)

@@ -11,8 +11,7 @@ from sklearn.cluster import KMeans, MiniBatchKMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state, check_scalar
 
-from imbench.methods.baselines.base import AppendingOverSampler
-from imbench.methods.baselines.capped import smote_rows
+from imbench.methods.baselines.base import AppendingOverSampler, smote_rows
 from imbench.methods.baselines.clusters import (
     class_counts,
     mean_distance,
@@ -135,12 +134,7 @@ class SearchingKMeansSMOTE(AppendingOverSampler):
         self.n_clusters_, self.labels_, self.kept_clusters_ = found
         clusters = split_by_cluster(X[is_minority], self.labels_[is_minority], self.kept_clusters_)
         self.quotas_ = apportion(_sparsities(clusters, self.density_power, rng), count)
-        return np.vstack(
-            [
-                smote_inside(rows, quota, self.k_neighbors, rng)
-                for rows, quota in zip(clusters, self.quotas_, strict=True)
-            ]
-        )
+        return smote_inside(clusters, self.quotas_, self.k_neighbors, rng)
 
     def _search(
         self, X: np.ndarray, is_minority: np.ndarray, rng: np.random.RandomState

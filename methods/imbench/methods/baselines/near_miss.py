@@ -7,7 +7,7 @@ import numpy as np
 from imblearn.under_sampling import NearMiss
 from sklearn.utils import check_scalar
 
-from imbench.methods.baselines.base import cap_neighbors
+from imbench.methods.notices import cap_neighbors
 from imbench.methods.sampler import Sampler
 from imbench.methods.two_classes import count_classes
 

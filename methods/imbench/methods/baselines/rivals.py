@@ -9,9 +9,9 @@ from imblearn.under_sampling import EditedNearestNeighbours, TomekLinks
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import check_random_state
 
-from imbench.methods.baselines.base import AppendingOverSampler, cap_neighbors
-from imbench.methods.baselines.capped import CappedSMOTE, smote_rows
-from imbench.methods.notices import FallbackWarning
+from imbench.methods.baselines.base import AppendingOverSampler, smote_rows, towards_neighbors
+from imbench.methods.baselines.capped import CappedSMOTE
+from imbench.methods.notices import FallbackWarning, cap_neighbors
 from imbench.methods.sampler import apportion
 
 
@@ -71,9 +71,7 @@ class CappedADASYN(AppendingOverSampler):
         order = rng.permutation(len(minority))
         sources = np.repeat(order, apportion(difficulty[order], count))
         k = cap_neighbors("n_neighbors", self.n_neighbors, len(minority) - 1)
-        partners = _neighbors(minority, minority, k)[sources, rng.choice(k, size=count)]
-        steps = rng.uniform(size=(count, 1))
-        return minority[sources] + steps * (minority[partners] - minority[sources])
+        return towards_neighbors(minority, sources, _neighbors(minority, minority, k), rng)
 
 
 def _neighbors(X: np.ndarray, members: np.ndarray, k: int) -> np.ndarray:

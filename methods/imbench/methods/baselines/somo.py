@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state, check_scalar
 
-from imbench.methods.baselines.base import AppendingOverSampler
-from imbench.methods.baselines.capped import smote_rows
+from imbench.methods.baselines.base import AppendingOverSampler, interpolate, smote_rows
 from imbench.methods.baselines.clusters import (
     class_counts,
-    interpolate,
     mean_distance,
     smote_inside,
     split_by_cluster,
 )
-from imbench.methods.baselines.som import train_map
-from imbench.methods.neighbors import Tree
+from imbench.methods.compiling import kernel
+from imbench.methods.neighbors import SearchTree
 from imbench.methods.notices import FallbackWarning
 from imbench.methods.sampler import apportion
+
+LEARNING_RATE = 0.5
 
 
 class SOMO(AppendingOverSampler):
@@ -117,18 +117,15 @@ class SOMO(AppendingOverSampler):
         n_inside = round(self.inside_share * count) if len(self.pairs_) else count
         self.inside_quotas_ = apportion(1 / density, n_inside)
         self.between_quotas_ = apportion(1 / density[self.pairs_].sum(axis=1), count - n_inside)
-        inside = [
-            smote_inside(rows, quota, self.k_neighbors, rng)
-            for rows, quota in zip(nodes, self.inside_quotas_.tolist(), strict=True)
-        ]
+        inside = smote_inside(nodes, self.inside_quotas_, self.k_neighbors, rng)
         between = _rows_between(nodes, self.pairs_.repeat(self.between_quotas_, axis=0), rng)
-        return np.vstack([*inside, between])
+        return np.vstack([inside, between])
 
     def _map_rows(self, X: np.ndarray, side: int, rng: np.random.RandomState) -> np.ndarray:
         nodes = X[rng.randint(len(X), size=side * side)]
         shown = X[np.resize(rng.permutation(len(X)), self.n_steps)]
         train_map(nodes, side, shown, float(self.sigma))
-        return Tree(nodes).nearest(X, 1)[1][:, 0]
+        return SearchTree(nodes).nearest(X, 1)[1][:, 0]
 
 
 def _adjacent_pairs(kept: np.ndarray, side: int) -> np.ndarray:
@@ -154,8 +151,41 @@ def _rows_between(
 ) -> np.ndarray:
     """For each pair, a point between a random row of one node and a random row of the other."""
     sizes = np.array([len(rows) for rows in nodes])
-    ends = (sizes.cumsum() - sizes)[pairs] + (rng.uniform(size=pairs.shape) * sizes[pairs]).astype(
-        int
-    )
+    within = (rng.uniform(size=pairs.shape) * sizes[pairs]).astype(int)
+    ends = (sizes.cumsum() - sizes)[pairs] + within
     rows = np.vstack(nodes)
     return interpolate(rows[ends[:, 0]], rows[ends[:, 1]], rng)
+
+
+@kernel()
+def train_map(nodes: np.ndarray, side: int, rows: np.ndarray, sigma: float) -> None:
+    """Move the nodes of a square map, stored row by row, toward each of ``rows`` in turn.
+
+    The rule is MiniSom's default one, and the tests hold the two together. MiniSom's loop in Python
+    would be most of the cost of SOMO.
+    """
+    n_steps, n_features = rows.shape
+    falloff = np.empty(side)
+    for step in range(n_steps):
+        winner, least = 0, np.inf
+        for node in range(side * side):
+            distance = 0.0
+            for feature in range(n_features):
+                gap = rows[step, feature] - nodes[node, feature]
+                distance += gap * gap
+            if distance < least:
+                winner, least = node, distance
+
+        decay = 1.0 / (1.0 + 2.0 * step / n_steps)
+        width = sigma * decay
+        for offset in range(side):
+            falloff[offset] = np.exp(-offset * offset / (2.0 * width * width))
+        for i in range(side):
+            for j in range(side):
+                pull = falloff[abs(i - winner // side)] * falloff[abs(j - winner % side)]
+                if pull < 1e-17:  # lost in rounding
+                    continue
+                pull *= LEARNING_RATE * decay
+                node = i * side + j
+                for feature in range(n_features):
+                    nodes[node, feature] += pull * (rows[step, feature] - nodes[node, feature])

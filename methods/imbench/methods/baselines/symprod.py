@@ -8,9 +8,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.utils import check_random_state, check_scalar, gen_batches
 
-from imbench.methods.baselines.base import AppendingOverSampler, cap_neighbors
-from imbench.methods.neighbors import Tree
-from imbench.methods.notices import AdjustedWarning
+from imbench.methods.baselines.base import AppendingOverSampler
+from imbench.methods.neighbors import SearchTree
+from imbench.methods.notices import AdjustedWarning, cap_neighbors
 
 # In a larger class, distances are summed over a sample of this many rows.
 CLOSENESS_ROWS = 2000
@@ -94,14 +94,16 @@ class SyMProD(AppendingOverSampler):
         k = cap_neighbors("k_neighbors", self.k_neighbors, min(len(minority) - 1, len(majority)))
         m = cap_neighbors("m_neighbors", self.m_neighbors, len(minority) - 1)
         closeness = _closeness(minority, rng)
-        minority_tau = _tau(closeness, *Tree(minority).nearest_others(k))
-        majority_tau = _tau(_closeness(majority, rng), *Tree(majority).nearest(minority, k))
+        minority_tau = _tau(closeness, *SearchTree(minority).nearest_others(k))
+        majority_tau = _tau(_closeness(majority, rng), *SearchTree(majority).nearest(minority, k))
 
         self.cutoff_, kept = _lower_cutoff(minority_tau, majority_tau, self.cutoff, enough=m + 1)
         self.source_indices_ = minority_at[kept]
         self.source_probabilities_ = _source_probabilities(minority_tau[kept], majority_tau[kept])
         sources = rng.choice(len(kept), size=count, p=self.source_probabilities_)
-        members = np.column_stack([sources, Tree(minority[kept]).nearest_others(m)[1][sources]])
+        members = np.column_stack(
+            [sources, SearchTree(minority[kept]).nearest_others(m)[1][sources]]
+        )
         return _mix(X[self.source_indices_], members, closeness[kept], rng)
 
     def _without_outliers(self, X: np.ndarray, positions: np.ndarray) -> np.ndarray:

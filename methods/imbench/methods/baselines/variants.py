@@ -109,11 +109,11 @@ class SmoteVariant(OverSampler):
         if len(count_classes(y)[0]) > 2:
             return super()._resample(X, y)
         labels, is_minority = find_minority(y)
-        steps = self._plan(y)
-        if steps[0].sampler is not self:
+        runs = self._plan(y)
+        if runs[0].sampler is not self:
             raise ValueError(_ONLY_A_MINORITY)
         # Some samplers reorder or move rows of both classes, so their output is passed on whole.
-        rows, is_minority = self._sample(X, is_minority, steps[0].size)
+        rows, is_minority = self._sample(X, is_minority, runs[0].size)
         return rows, labels[is_minority.astype(np.intp)]
 
     def _oversample(self, X: np.ndarray, is_minority: np.ndarray, size: int) -> Changes:

@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
-from imbench.methods.blend.growing import UNIT, Growth, Nodes, grow_tree
 from imbench.methods.blend.member import draw_seeds, indicators
 from imbench.methods.blend.stacking import log_probabilities
-from imbench.methods.blend.trees import Trees, add_leaves
+from imbench.methods.blend.trees import UNIT, Growth, Nodes, Trees, add_leaves, grow_tree
 from imbench.methods.compiling import kernel
 from imbench.methods.folds import Folds
 

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from imbench.methods.blend.growing import UNIT, Growth, grow_tree
 from imbench.methods.blend.member import draw_seeds, indicators, thin
-from imbench.methods.blend.trees import Trees
+from imbench.methods.blend.trees import UNIT, Growth, Trees, grow_tree
 from imbench.methods.folds import Folds
 
 TREES_PER_FOLD = 50

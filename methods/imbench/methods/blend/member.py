@@ -11,40 +11,17 @@ class Member(Protocol):
     """A model that is fitted once for each fold, and scores new rows by the mean of those fits.
 
     Features are standardised float32. Classes are numbered from the commonest to the rarest. Scores
-    are log-probabilities up to a scale and offsets, with one column for each class; with two
-    classes, only the second's, as log-odds.
+    are log-probabilities up to a scale and offsets, with a row for each sample and a column for
+    each class; with two classes, only the second's, as log-odds.
     """
 
     def cross_fit(
         self, X: np.ndarray, codes: np.ndarray, folds: Folds, rng: np.random.Generator
     ) -> np.ndarray:
-        """Fit on each fold's training rows, and return every row's out-of-fold scores.
-
-        Parameters
-        ----------
-        X : ndarray of shape (n_samples, n_features)
-        codes : ndarray of shape (n_samples,)
-            Each row's class, numbered from 0.
-        folds : list of (train, validation)
-            Every class is among each fold's training rows.
-        rng : Generator
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_outputs)
-        """
+        """Fit on each fold's training rows, which hold every class. Returns out-of-fold scores."""
 
     def scores(self, X: np.ndarray) -> np.ndarray:
-        """The scores of new rows.
-
-        Parameters
-        ----------
-        X : ndarray of shape (n_samples, n_features)
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_outputs)
-        """
+        """The scores of new rows."""
 
 
 def indicators(codes: np.ndarray) -> np.ndarray:
@@ -54,22 +31,7 @@ def indicators(codes: np.ndarray) -> np.ndarray:
 
 
 def thin(rows: np.ndarray, codes: np.ndarray, at_most: int, rng: np.random.Generator) -> np.ndarray:
-    """A sample of about ``at_most`` of the rows, which takes from the largest classes only.
-
-    Parameters
-    ----------
-    rows : ndarray of shape (n_rows,)
-        The row numbers to draw from.
-    codes : ndarray of shape (n_samples,)
-        Each row's class, numbered from 0.
-    at_most : int
-    rng : Generator
-
-    Returns
-    -------
-    ndarray of shape (n_kept,)
-        Sorted row numbers.
-    """
+    """About ``at_most`` of the row numbers, sorted. Only the largest classes lose rows."""
     if len(rows) <= at_most:
         return rows
     counts = np.bincount(codes[rows])

@@ -22,19 +22,6 @@ class GradientBoosting(HistGradientBoostingClassifier):
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, **options: Any
     ) -> Self:
-        """Fit as the library does, with the leaf size for these rows.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-        sample_weight : array-like of shape (n_samples,), default=None
-        **options
-            The library's further arguments of ``fit``.
-
-        Returns
-        -------
-        self
-        """
+        """Fit as the library does, with the leaf size for these rows."""
         with filling_in(self, min_samples_leaf=leaf_rows(y)):
             return super().fit(X, y, sample_weight=sample_weight, **options)

@@ -26,20 +26,7 @@ class LightGBM(LGBMClassifier):
     def fit(  # type: ignore[override]
         self, X: Any, y: Any, sample_weight: Any = None, **options: Any
     ) -> Self:
-        """Fit as the library does, with the leaf size for these rows.
-
-        Parameters
-        ----------
-        X : array-like of shape (n_samples, n_features)
-        y : array-like of shape (n_samples,)
-        sample_weight : array-like of shape (n_samples,), default=None
-        **options
-            The library's further arguments of ``fit``.
-
-        Returns
-        -------
-        self
-        """
+        """Fit as the library does, with the leaf size for these rows."""
         leaf = leaf_rows(y)
         with filling_in(self, min_child_samples=leaf, min_data_in_bin=min(USUAL_BIN_ROWS, leaf)):
             super().fit(X, y, sample_weight=sample_weight, **options)

@@ -9,8 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from imbench.methods.c45.growing import grow, prepare
-from imbench.methods.c45.pruning import prune
+from imbench.methods.c45.tree import fit_tree, sort_rows
 from imbench.methods.two_classes import refuse_multilabel
 
 
@@ -72,14 +71,12 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         if targets.dtype.kind not in "biu":
             check_classification_targets(targets)
         self.classes_, labels = np.unique(targets, return_inverse=True)
-        if sample_weight is None:
-            weights = np.ones(len(rows))
-        else:
+        weights = None
+        if sample_weight is not None:
             weights = _checked_weights(sample_weight, len(rows))
             rows, labels, weights = rows[weights > 0], labels[weights > 0], weights[weights > 0]
-            weights /= min(weights.mean(), 1.0)
-        training = prepare(rows, labels, weights, len(self.classes_))
-        self.tree_ = prune(grow(training, self.min_samples_leaf), training, self.confidence)
+        training = sort_rows(rows, labels, weights, len(self.classes_))
+        self.tree_ = fit_tree(training, self.min_samples_leaf, self.confidence)
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
@@ -129,15 +126,7 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
 
 
 def check_parameters(confidence: float, min_samples_leaf: int) -> None:
-    """Raise ValueError for settings that C4.5 does not define.
-
-    Parameters
-    ----------
-    confidence : float
-        The confidence level of pruning, above 0 and at most 0.5.
-    min_samples_leaf : int
-        The least weight on each side of a split, at least 1.
-    """
+    """Raise ValueError for settings that C4.5 does not define."""
     if not (isinstance(confidence, Real) and 0 < confidence <= 0.5):
         raise ValueError(f"confidence must be above 0 and at most 0.5, not {confidence!r}.")
     if not (isinstance(min_samples_leaf, Integral) and min_samples_leaf >= 1):

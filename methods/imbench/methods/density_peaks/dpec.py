@@ -10,8 +10,7 @@ from scipy.optimize import minimize_scalar
 from scipy.special import entr
 from sklearn.utils import check_random_state, check_scalar
 
-from imbench.methods.density_peaks.kernels import KERNELS
-from imbench.methods.density_peaks.pairs import Pairs
+from imbench.methods.density_peaks.pairs import KERNELS, Pairs
 from imbench.methods.density_peaks.peaks import distance_to_denser, highest_peaks
 from imbench.methods.neighbors import Floats, Indices
 from imbench.methods.sampler import UnderSampler

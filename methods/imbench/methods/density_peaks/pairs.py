@@ -1,16 +1,16 @@
-"""Sums and order statistics over all pairs of rows, taken one small tile of distances at a time."""
+"""Densities and quantiles over all pairs of rows, taken one small tile of distances at a time."""
 
 import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial
 
 from imbench.methods.compiling import kernel
-from imbench.methods.density_peaks.kernels import add_tile, squared_reach
 from imbench.methods.neighbors import (
     Floats,
     Indices,
-    Tree,
+    SearchTree,
     check_resolvable,
     squared_distances,
 )
@@ -21,18 +21,21 @@ _TILE_SIZE = 256
 _DIGIT_BITS = 16
 _MOST_SORTED_PAIRS = 2**18
 
+KERNELS = ("gaussian", "cutoff")
+
+_ZERO_EXPONENT = -1023
+# 2^r for |r| <= 1/2 to the last place or two, highest power first: Taylor's series, economised.
+_TAYLOR = Polynomial([math.log(2) ** k / math.factorial(k) for k in range(16)])
+_EXP2_SERIES = tuple(
+    _TAYLOR.convert([-0.5, 0.5], Chebyshev).cutdeg(10).convert(kind=Polynomial).coef[::-1]
+)
+
 
 class Pairs:
     """All pairs of rows of `X`. Identical rows are held once, with their number of copies.
 
-    Attributes
-    ----------
-    tree
-        Over the distinct rows, in order of first appearance.
-    first_copies
-        The position in `X` of each distinct row.
-    distinct_of
-        For each row of `X`, which distinct row it is.
+    `tree` is over the distinct rows, in order of first appearance. `first_copies` holds their
+    positions in `X`, and `distinct_of` says for each row of `X` which of them it is.
     """
 
     def __init__(self, X: Floats, n_threads: int = 1) -> None:
@@ -40,7 +43,7 @@ class Pairs:
         as_bytes = np.add(X, 0.0, order="C").view(f"V{8 * X.shape[1]}")  # -0.0 + 0.0 is 0.0
         _, first, group = np.unique(as_bytes.ravel(), return_index=True, return_inverse=True)
         self.first_copies, self.distinct_of = np.unique(first[group], return_inverse=True)
-        self.tree = Tree(X[self.first_copies], n_threads)
+        self.tree = SearchTree(X[self.first_copies], n_threads)
 
         self._copies = np.bincount(self.distinct_of)[self.tree.order].astype(np.float64)
         self._starts = np.arange(0, len(first), _TILE_SIZE)
@@ -53,13 +56,7 @@ class Pairs:
         self._densities: dict[tuple[str, float], Floats] = {}
 
     def largest_distance(self) -> float:
-        """Find the diameter of the rows.
-
-        Returns
-        -------
-        float
-            The largest distance between two rows.
-        """
+        """The diameter of the rows."""
         largest = 0.0
         for a in range(len(self._blocks)):
             bounds = self._squared_bounds(a)[1][: a + 1]
@@ -69,20 +66,10 @@ class Pairs:
         return math.sqrt(largest)
 
     def quantile(self, fraction: float) -> float:
-        """Find a quantile of the positive distances between rows, exactly.
+        """The ceil(fraction * P)-th smallest of the P positive distances, and at least the first.
 
         A low rank takes one pass. A high one is narrowed first: positive floats sort as their bits
         do, so a pass that counts the pairs by their next 16 bits finds those bits of the answer.
-
-        Parameters
-        ----------
-        fraction : float
-            Between 0 and 1.
-
-        Returns
-        -------
-        float
-            The ceil(fraction * P)-th smallest of the P positive distances, and at least the first.
         """
         n_positive = (self._copies.sum() ** 2 - np.square(self._copies).sum()) / 2
         rank = max(1, math.ceil(fraction * n_positive))
@@ -104,20 +91,7 @@ class Pairs:
         return math.sqrt(self._select(low, high, rank) if shift else high)
 
     def densities(self, kernel: str, cutoffs: Sequence[float]) -> list[Floats]:
-        """Sum a kernel over all other rows and copies.
-
-        Parameters
-        ----------
-        kernel : {"gaussian", "cutoff"}
-            The kernel.
-        cutoffs : sequence of float
-            The cutoff distances.
-
-        Returns
-        -------
-        list of ndarray of shape (n_distinct,)
-            For each cutoff, the density of each distinct row.
-        """
+        """For each cutoff, each distinct row's sum of the kernel over all other rows and copies."""
         if new := [cutoff for cutoff in cutoffs if (kernel, cutoff) not in self._densities]:
             for cutoff, density in zip(new, self._sum_kernel(kernel, np.array(new)), strict=True):
                 self._densities[kernel, cutoff] = density
@@ -139,7 +113,7 @@ class Pairs:
         # Terms this small, even one from every row, are lost in rounding the sums so far.
         least = np.minimum.reduceat(sums, self._starts, axis=1).T
         negligible = least * (np.finfo(np.float64).epsneg / len(self.distinct_of))
-        block_reaches = np.ascontiguousarray(squared_reach(kernel, cutoffs, negligible))
+        block_reaches = np.ascontiguousarray(_squared_reach(kernel, cutoffs, negligible))
 
         def add_within_reach(a: Indices, b: Indices) -> None:
             reaches = np.maximum(block_reaches[a], block_reaches[b])
@@ -229,3 +203,60 @@ def _count_digits(
             digit = (bits[i, j] >> shift) - (prefix << _DIGIT_BITS)
             if np.uint64(digit) < np.uint64(len(counts)) and bits[i, j]:
                 counts[digit] += row_copies[i] * column_copies[j]
+
+
+def _squared_reach(shape: str, cutoffs: Floats, negligible: Floats) -> Floats:
+    """The squared distance beyond which the kernel is below `negligible`."""
+    if shape == "cutoff":
+        return cutoffs**2 * np.full_like(negligible, 1 + 1e-9)
+    return cutoffs**2 * -np.log(np.maximum(negligible, 2.0**_ZERO_EXPONENT))
+
+
+@kernel(inline="always")
+def _exp2(x: float) -> float:
+    """2^x for x <= 0, in a form that vectorises. NumPy's does so only on AVX-512 processors."""
+    x = max(x, _ZERO_EXPONENT)
+    whole = np.rint(x)
+    power = 0.0
+    for coefficient in _EXP2_SERIES:
+        power = power * (x - whole) + coefficient
+    return power * np.int64((np.int64(whole) - _ZERO_EXPONENT) << 52).view(np.float64)
+
+
+# Reordered sums break no tie that matters: counts are whole, and copies of a row share one sum.
+@kernel(fastmath={"contract", "reassoc", "nnan", "nsz"})
+def add_tile(
+    tile: Floats,
+    row_minima: Floats,
+    first_row: int,
+    first_column: int,
+    is_gaussian: bool,
+    cutoffs: Floats,
+    reaches: Floats,
+    copies: Floats,
+    sums: Floats,
+) -> None:
+    """Add each pair's term to both rows' `sums`, for every cutoff whose squared reach it is in.
+
+    A term is exp(-(d / cutoff)^2), or 1 if d < cutoff, for each copy of the other row.
+    """
+    column_copies = copies[first_column:]
+    for c in range(len(cutoffs)):
+        cutoff, column_sums = cutoffs[c], sums[c, first_column:]
+        scale = -1 / (math.log(2) * max(cutoff**2, 1e-300))
+        for i in range(len(tile)):
+            if row_minima[i] > reaches[c]:
+                continue
+            width = i if first_row == first_column else tile.shape[1]
+            total, row_copies = 0.0, copies[first_row + i]
+            if is_gaussian:
+                for j in range(width):
+                    term = _exp2(tile[i, j] * scale)
+                    total += term * column_copies[j]
+                    column_sums[j] += term * row_copies
+            else:
+                for j in range(width):
+                    term = 1.0 if math.sqrt(tile[i, j]) < cutoff else 0.0
+                    total += term * column_copies[j]
+                    column_sums[j] += term * row_copies
+            sums[c, first_row + i] += total

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from imbench.methods.neighbors import Floats, Indices, Tree
+from imbench.methods.neighbors import Floats, Indices, SearchTree
 
 
 def distance_to_denser(
-    tree: Tree,
+    tree: SearchTree,
     density: Floats,
     *,
     weights: Floats | None = None,

@@ -10,14 +10,11 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 from sklearn.utils import check_random_state, check_scalar
 
-from imbench.methods.baselines.base import cap_neighbors
 from imbench.methods.c45.classifier import C45Classifier
-from imbench.methods.c45.growing import grow, prepare
-from imbench.methods.c45.pruning import prune
-from imbench.methods.c45.tree import Tree as C45Tree
+from imbench.methods.c45.tree import Tree, fit_tree, sort_rows
 from imbench.methods.density_peaks.snn_dpc import SNNDPC
-from imbench.methods.neighbors import Floats, Indices, Tree
-from imbench.methods.notices import AdjustedWarning, FallbackWarning
+from imbench.methods.neighbors import Floats, Indices, SearchTree
+from imbench.methods.notices import AdjustedWarning, FallbackWarning, cap_neighbors
 from imbench.methods.sampler import Changes, OverSampler, apportion
 from imbench.methods.threads import count_threads, thread_map
 
@@ -161,7 +158,7 @@ class SNNDPCOF(OverSampler):
     def _delete_isolated(self, scaled: Floats, is_minority: Mask) -> Mask:
         """Which minority rows survive."""
         k2 = cap_neighbors("k2", self.k2, len(scaled) - 1)
-        tree = Tree(scaled, count_threads(self.n_jobs))
+        tree = SearchTree(scaled, count_threads(self.n_jobs))
         distances, neighbours = tree.neighbours(k2 + 1, self.minority_indices_)
         is_majority = ~is_minority[neighbours[:, 1:]]
         self.aggregation_ = majority_aggregation(distances[:, 1:], is_majority)
@@ -245,7 +242,7 @@ def cluster_quotas(densities: list[Floats], total: int) -> Indices:  # eq. 14-16
 
 def row_quotas(cluster: Floats, quota: int) -> Indices:  # eq. 17 and 18
     """Share a cluster's quota by each row's distance to its nearest neighbour in the cluster."""
-    distances, _ = Tree(cluster).neighbours(min(2, len(cluster)))
+    distances, _ = SearchTree(cluster).neighbours(min(2, len(cluster)))
     return apportion(distances[:, -1], quota)
 
 
@@ -303,14 +300,14 @@ def misclassified_by_all(
     """The present rows that each set's C4.5 tree gets wrong, unless they are a whole class."""
     c45 = C45Classifier()
 
-    def fit_tree(rows: Indices) -> C45Tree:
+    def tree_of(rows: Indices) -> Tree:
         # C45Classifier.fit, less the input checks, which cost more than a small tree does.
-        training = prepare(X.take(rows, axis=0), is_minority[rows], np.ones(len(rows)), 2)
-        return prune(grow(training, c45.min_samples_leaf), training, c45.confidence)
+        training = sort_rows(X.take(rows, axis=0), is_minority[rows], None, 2)
+        return fit_tree(training, c45.min_samples_leaf, c45.confidence)
 
     suspects = np.flatnonzero(present)
     with thread_map(n_threads) as run:
-        for tree in run(fit_tree, training_sets):
+        for tree in run(tree_of, training_sets):
             suspects = suspects[tree.predict(X.take(suspects, axis=0)) != is_minority[suspects]]
             if len(suspects) == 0:
                 break

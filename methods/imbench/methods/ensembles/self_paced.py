@@ -92,19 +92,7 @@ def draw_by_hardness(
 ) -> np.ndarray:
     """The positions of ``size`` rows of one class, drawn with replacement.
 
-    Parameters
-    ----------
-    hardness : ndarray of shape (n_rows,)
-        Positive.
-    size : int
-    alpha : float
-        The self-paced factor: the larger, the more equal the bins' shares.
-    k_bins : int
-    rng : RandomState
-
-    Returns
-    -------
-    ndarray of shape (size,)
+    The larger the self-paced factor ``alpha``, the more equal the bins' shares.
     """
     if size == len(hardness):
         return rng.choice(size, size)

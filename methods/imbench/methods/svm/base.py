@@ -14,7 +14,7 @@ from sklearn.utils import check_scalar, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from imbench.methods.fitting import forget_fit
-from imbench.methods.neighbors import Tree
+from imbench.methods.neighbors import SearchTree
 from imbench.methods.notices import AdjustedWarning
 from imbench.methods.two_classes import count_classes, find_minority, refuse_multilabel
 
@@ -168,7 +168,7 @@ def shuffled_neighbors(
     every tie between duplicates.
     """
     order = rng.permutation(len(X))
-    distances, found = Tree(X[order]).nearest_others(min(k, len(X) - 1))
+    distances, found = SearchTree(X[order]).nearest_others(min(k, len(X) - 1))
     back = np.argsort(order)
     return distances[back], order[found[back]]
 

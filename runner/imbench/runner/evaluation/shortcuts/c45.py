@@ -2,11 +2,8 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from imbench.methods.c45.classifier import C45Classifier, check_parameters
-from imbench.methods.c45.growing import grow_each, prepare
-from imbench.methods.c45.pruning import prune
+from imbench.methods.c45.tree import grow_each, prune, sort_rows
 from imbench.runner.evaluation.answers import Answer, Need
 from imbench.runner.evaluation.shortcuts.problem import Answers, Problem, by_group
 
@@ -25,9 +22,7 @@ def _is_valid(model: C45Classifier) -> bool | None:
 
 
 def _answer(models: list[C45Classifier], problem: Problem, need: Need) -> Answers:
-    weights = np.ones(len(problem.y)) if problem.sample_weight is None else problem.sample_weight
-    weights = weights / min(weights.mean(), 1.0)
-    training = prepare(problem.X, problem.codes, weights, len(problem.classes))
+    training = sort_rows(problem.X, problem.codes, problem.sample_weight, len(problem.classes))
     grown = grow_each(training, {model.min_samples_leaf for model in models})
     answers: Answers = []
     for model in models:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
-from imbench.methods.neighbors import Tree
+from imbench.methods.neighbors import SearchTree
 from imbench.runner.evaluation.answers import Answer, Need
 from imbench.runner.evaluation.shortcuts.library_search import (
     DEFAULT_LEAF_SIZE,
@@ -148,7 +148,7 @@ def _search(problem: Problem, width: int) -> Neighbours:
         columns, points = X[start:].T.copy(), np.require(problem.X_test, None, ["W"])
         admit_nearer(columns, problem.codes[start:].copy(), points, squared, codes)
     else:
-        distances, rows = Tree(X[start:]).nearest(problem.X_test, min(width, len(X) - start))
+        distances, rows = SearchTree(X[start:]).nearest(problem.X_test, min(width, len(X) - start))
         squared = np.hstack([squared, distances**2])
         codes = np.hstack([codes, problem.codes[start + rows]])
         nearest = np.argsort(squared, axis=1, kind="stable")[:, :width]
