@@ -12,7 +12,7 @@ from imblearn.utils import check_sampling_strategy, check_target_type
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import validate_data
 
-from imbench.methods.fitting import forget_fit
+from imbench.methods.base import CheckedEstimator
 from imbench.methods.notices import AdjustedWarning
 from imbench.methods.two_classes import count_classes, minority_position
 
@@ -34,18 +34,15 @@ def apportion(weights: ArrayLike, total: int) -> np.ndarray:
     return counts
 
 
-class Sampler(BaseSampler):
+class Sampler(CheckedEstimator, BaseSampler):
     """An imbalanced-learn sampler for dense numeric features and two or more classes.
 
-    A subclass implements ``_resample``, and ``check_params`` if it has parameters.
+    A subclass implements ``_resample``, and lists ``_rules`` for its parameters.
     """
 
     _sampling_type = "bypass"
     # Input of any other type is converted to the first of these.
     _working_dtypes: ClassVar[tuple[type, ...]] = (np.float64,)
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Resample the rows, but keep only the fitted attributes.
@@ -83,8 +80,7 @@ class Sampler(BaseSampler):
         y_resampled : array-like of shape (n_resampled,) or (n_resampled, n_classes)
             Their labels, in the container and encoding of ``y``.
         """
-        self.check_params()
-        forget_fit(self)
+        self._begin_fit()
         rows, targets = self._validate(X, check_target_type(y) if _is_one_hot(y) else y)
         self.sampling_strategy_: dict[Any, int] = {}
         return self._as_given(X, y, *self._resample(rows, targets))
@@ -153,6 +149,7 @@ class _ClassByClassSampler(Sampler):
                 f"sampling_strategy must be one of {self._named_strategies}, a ratio in (0, 1], "
                 f"{{label: rows}} or a function that returns such a dict, not {strategy!r}."
             )
+        super().check_params()
 
     def _plan(self, y: np.ndarray) -> list[ClassRun]:
         """Set ``sampling_strategy_`` and list the classes to resample, by label."""

@@ -7,17 +7,7 @@ nothing behind that breaks a forked worker.
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from numbers import Integral
 from typing import Any
-
-from joblib import effective_n_jobs
-
-
-def count_threads(n_jobs: int | None) -> int:
-    """Turn scikit-learn's ``n_jobs`` into a number of threads."""
-    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
-        raise ValueError(f"n_jobs must be None or an integer other than 0, not {n_jobs!r}.")
-    return int(effective_n_jobs(n_jobs))
 
 
 @contextmanager

@@ -2,13 +2,11 @@
 
 import warnings
 from abc import abstractmethod
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from imblearn.over_sampling import SMOTE
 from sklearn import config_context
-from sklearn.utils import check_scalar
 
 from imbench.methods.notices import FallbackWarning, cap_neighbors
 from imbench.methods.sampler import Changes, OverSampler
@@ -36,10 +34,6 @@ class AppendingOverSampler(OverSampler):
         else:
             made = self._make_rows(X, is_minority, count)
         return Changes(np.empty(0, dtype=np.intp), made)
-
-    def _check_counts(self, *names: str) -> None:
-        for name in names:
-            check_scalar(getattr(self, name), name, Integral, min_val=1)
 
 
 def smote_rows(

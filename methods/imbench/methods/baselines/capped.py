@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from imblearn.over_sampling import BorderlineSMOTE
 
+from imbench.methods.base import COUNT, one_of
 from imbench.methods.baselines.base import AppendingOverSampler, rows_made_by, smote_rows
 from imbench.methods.notices import cap_neighbors
 
@@ -42,6 +43,7 @@ class CappedSMOTE(AppendingOverSampler):
     """
 
     _working_dtypes = (np.float64, np.float32)
+    _rules = {"k_neighbors": COUNT}
 
     def __init__(
         self, k_neighbors: int = 5, sampling_strategy: Any = "auto", random_state: Any = None
@@ -49,11 +51,6 @@ class CappedSMOTE(AppendingOverSampler):
         self.k_neighbors = k_neighbors
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        self._check_counts("k_neighbors")
 
     def _make_rows(self, X: np.ndarray, is_minority: np.ndarray, count: int) -> np.ndarray:
         return smote_rows(X, is_minority, count, self.k_neighbors, self.random_state)
@@ -98,6 +95,11 @@ class CappedBorderlineSMOTE(AppendingOverSampler):
     """
 
     _working_dtypes = (np.float64, np.float32)
+    _rules = {
+        "k_neighbors": COUNT,
+        "m_neighbors": COUNT,
+        "kind": one_of("borderline-1", "borderline-2"),
+    }
 
     def __init__(
         self,
@@ -112,13 +114,6 @@ class CappedBorderlineSMOTE(AppendingOverSampler):
         self.kind = kind
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        self._check_counts("k_neighbors", "m_neighbors")
-        if self.kind not in ("borderline-1", "borderline-2"):
-            raise ValueError(f"kind must be 'borderline-1' or 'borderline-2', not {self.kind!r}.")
 
     def _make_rows(self, X: np.ndarray, is_minority: np.ndarray, count: int) -> np.ndarray:
         partners = int(is_minority.sum()) if self.kind == "borderline-1" else len(X)

@@ -9,8 +9,9 @@ import numpy as np
 from scipy.special import xlogy
 from sklearn.cluster import KMeans, MiniBatchKMeans
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_random_state
 
+from imbench.methods.base import COUNT, FLAG, must_be
 from imbench.methods.baselines.base import AppendingOverSampler, smote_rows
 from imbench.methods.baselines.clusters import (
     class_counts,
@@ -28,6 +29,15 @@ class _Clustering(NamedTuple):
     n_clusters: int
     labels: np.ndarray
     kept: np.ndarray
+
+
+def _are_counts(value: Any) -> bool:
+    counts = np.atleast_1d(value)
+    return counts.size > 0 and all(isinstance(n, Integral) and int(n) > 0 for n in counts)
+
+
+def _is_power(value: Any) -> bool:
+    return 0 <= float(value) < np.inf if isinstance(value, Real) else value in ("features", "size")
 
 
 class SearchingKMeansSMOTE(AppendingOverSampler):
@@ -85,6 +95,14 @@ class SearchingKMeansSMOTE(AppendingOverSampler):
     [1]
     """
 
+    _rules = {
+        "n_clusters": must_be("a positive integer or a list of them", _are_counts),
+        "k_neighbors": COUNT,
+        "imbalance_threshold": must_be("above 0", lambda v: isinstance(v, Real) and float(v) > 0),
+        "density_power": must_be("'features', 'size' or a number from 0 up", _is_power),
+        "mini_batch": FLAG,
+    }
+
     def __init__(
         self,
         n_clusters: int | Sequence[int] = 8,
@@ -103,25 +121,6 @@ class SearchingKMeansSMOTE(AppendingOverSampler):
         self.imbalance_threshold = imbalance_threshold
         self.density_power = density_power
         self.mini_batch = mini_batch
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        self._check_counts("k_neighbors")
-        check_scalar(self.mini_batch, "mini_batch", (bool, np.bool_))
-        threshold, power = self.imbalance_threshold, self.density_power
-        if not (isinstance(threshold, Real) and threshold > 0):
-            raise ValueError(f"imbalance_threshold must be above 0, not {threshold!r}.")
-        is_number = isinstance(power, Real) and 0 <= float(power) < np.inf
-        if not is_number and power not in ("features", "size"):
-            raise ValueError(
-                f"density_power must be 'features', 'size' or a number from 0 up, not {power!r}."
-            )
-        counts = np.atleast_1d(self.n_clusters)
-        if counts.size == 0 or not all(isinstance(n, Integral) and int(n) > 0 for n in counts):
-            raise ValueError(
-                f"n_clusters must be a positive integer or a list of them, not {self.n_clusters!r}."
-            )
 
     def _make_rows(self, X: np.ndarray, is_minority: np.ndarray, count: int) -> np.ndarray:
         rng = check_random_state(self.random_state)

@@ -1,12 +1,12 @@
 """imbalanced-learn's NearMiss, made to run when a class is very small."""
 
-from numbers import Integral
+from functools import partial
 from typing import Any
 
 import numpy as np
 from imblearn.under_sampling import NearMiss
-from sklearn.utils import check_scalar
 
+from imbench.methods.base import COUNT, whole
 from imbench.methods.notices import cap_neighbors
 from imbench.methods.sampler import Sampler
 from imbench.methods.two_classes import count_classes
@@ -39,6 +39,7 @@ class CappedNearMiss(Sampler):
     """
 
     _working_dtypes = (np.float64, np.float32)
+    _rules = {"version": partial(whole, min_val=1, max_val=3), "n_neighbors": COUNT}
 
     def __init__(
         self, version: int = 1, n_neighbors: int = 3, sampling_strategy: Any = "auto"
@@ -46,11 +47,6 @@ class CappedNearMiss(Sampler):
         self.version = version
         self.n_neighbors = n_neighbors
         self.sampling_strategy = sampling_strategy
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        check_scalar(self.version, "version", Integral, min_val=1, max_val=3)
-        check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
 
     def _resample(self, X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         smallest = int(count_classes(y)[1].min())

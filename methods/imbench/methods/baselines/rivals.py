@@ -9,6 +9,7 @@ from imblearn.under_sampling import EditedNearestNeighbours, TomekLinks
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import check_random_state
 
+from imbench.methods.base import COUNT, one_of
 from imbench.methods.baselines.base import AppendingOverSampler, smote_rows, towards_neighbors
 from imbench.methods.baselines.capped import CappedSMOTE
 from imbench.methods.notices import FallbackWarning, cap_neighbors
@@ -44,17 +45,14 @@ class CappedADASYN(AppendingOverSampler):
     [1, 1, 0, 0, 0, 1]
     """
 
+    _rules = {"n_neighbors": COUNT}
+
     def __init__(
         self, n_neighbors: int = 5, sampling_strategy: Any = "auto", random_state: Any = None
     ) -> None:
         self.n_neighbors = n_neighbors
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        self._check_counts("n_neighbors")
 
     def _make_rows(self, X: np.ndarray, is_minority: np.ndarray, count: int) -> np.ndarray:
         minority = X[is_minority]
@@ -123,6 +121,8 @@ class CappedSMOTEENN(_CleanedSMOTE):
     Learning Training Data", 2004.
     """
 
+    _rules = {"enn_neighbors": COUNT, "kind_sel": one_of("all", "mode")}
+
     def __init__(
         self,
         k_neighbors: int = 5,
@@ -134,13 +134,6 @@ class CappedSMOTEENN(_CleanedSMOTE):
         super().__init__(k_neighbors, sampling_strategy, random_state)
         self.enn_neighbors = enn_neighbors
         self.kind_sel = kind_sel
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        self._check_counts("enn_neighbors")
-        if self.kind_sel not in ("all", "mode"):
-            raise ValueError(f"kind_sel must be 'all' or 'mode', not {self.kind_sel!r}.")
 
     def _cleaner(self, n_rows: int) -> Any:
         k = cap_neighbors("enn_neighbors", self.enn_neighbors, n_rows - 1)

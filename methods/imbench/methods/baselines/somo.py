@@ -1,12 +1,12 @@
 """SOMO: oversampling guided by a self-organising map."""
 
 import warnings
-from numbers import Real
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_random_state
 
+from imbench.methods.base import COUNT, POSITIVE, SHARE, or_none
 from imbench.methods.baselines.base import AppendingOverSampler, interpolate, smote_rows
 from imbench.methods.baselines.clusters import (
     class_counts,
@@ -72,6 +72,14 @@ class SOMO(AppendingOverSampler):
     [1, 1, 0, 0, 0, 0, 1, 1]
     """
 
+    _rules = {
+        "map_side": or_none(COUNT),
+        "sigma": POSITIVE,
+        "n_steps": COUNT,
+        "inside_share": SHARE,
+        "k_neighbors": COUNT,
+    }
+
     def __init__(
         self,
         map_side: int | None = None,
@@ -89,15 +97,6 @@ class SOMO(AppendingOverSampler):
         self.k_neighbors = k_neighbors
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        self._check_counts("n_steps", "k_neighbors")
-        if self.map_side is not None:
-            self._check_counts("map_side")
-        check_scalar(self.sigma, "sigma", Real, min_val=0, include_boundaries="neither")
-        check_scalar(self.inside_share, "inside_share", Real, min_val=0, max_val=1)
 
     def _make_rows(self, X: np.ndarray, is_minority: np.ndarray, count: int) -> np.ndarray:
         rng = check_random_state(self.random_state)

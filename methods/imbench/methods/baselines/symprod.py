@@ -1,13 +1,14 @@
 """SyMProD: synthetic minority rows based on a probabilistic distribution."""
 
 import warnings
-from numbers import Real
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.utils import check_random_state, check_scalar, gen_batches
+from sklearn.utils import check_random_state, gen_batches
 
+from imbench.methods.base import COUNT, POSITIVE, real
 from imbench.methods.baselines.base import AppendingOverSampler
 from imbench.methods.neighbors import SearchTree
 from imbench.methods.notices import AdjustedWarning, cap_neighbors
@@ -61,6 +62,13 @@ class SyMProD(AppendingOverSampler):
     [1, 1, 0, 0, 0, 0, 1, 1]
     """
 
+    _rules = {
+        "k_neighbors": COUNT,
+        "m_neighbors": COUNT,
+        "cutoff": partial(real, min_val=0),
+        "outlier_z": POSITIVE,
+    }
+
     def __init__(
         self,
         k_neighbors: int = 7,
@@ -76,13 +84,6 @@ class SyMProD(AppendingOverSampler):
         self.outlier_z = outlier_z
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        self._check_counts("k_neighbors", "m_neighbors")
-        check_scalar(self.cutoff, "cutoff", Real, min_val=0)
-        check_scalar(self.outlier_z, "outlier_z", Real, min_val=0, include_boundaries="neither")
 
     def _make_rows(self, X: np.ndarray, is_minority: np.ndarray, count: int) -> np.ndarray:
         rng = check_random_state(self.random_state)

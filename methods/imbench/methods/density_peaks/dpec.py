@@ -1,20 +1,21 @@
 """Undersampling that keeps the majority's density peaks: DPEC, and its baseline DPC."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from numbers import Integral, Real
+from functools import partial
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
+from joblib import effective_n_jobs
 from scipy.optimize import minimize_scalar
 from scipy.special import entr
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_random_state
 
-from imbench.methods.density_peaks.pairs import KERNELS, Pairs
+from imbench.methods.base import JOBS, must_be, one_of, whole
+from imbench.methods.density_peaks.pairs import Pairs
 from imbench.methods.density_peaks.peaks import distance_to_denser, highest_peaks
 from imbench.methods.neighbors import Floats, Indices
 from imbench.methods.sampler import UnderSampler
-from imbench.methods.threads import count_threads
 
 N_CANDIDATES = 16
 LOWEST_QUANTILE = 0.001
@@ -38,17 +39,15 @@ class _PeakUnderSampler(UnderSampler):
     max_search_rows: int
     random_state: Any
     n_jobs: int | None
+    _rules = {
+        "kernel": one_of("gaussian", "cutoff"),
+        "max_search_rows": partial(whole, min_val=2),
+        "n_jobs": JOBS,
+    }
 
     @abstractmethod
     def _choose_cutoff(self, pairs: Pairs) -> float:
         """The cutoff for rows that are not all identical."""
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        _check_choice("kernel", self.kernel, KERNELS)
-        check_scalar(self.max_search_rows, "max_search_rows", Integral, min_val=2)
-        count_threads(self.n_jobs)
 
     def _select(self, X: Floats, majority: Indices, size: int) -> Indices:
         self.majority_indices_ = majority
@@ -57,7 +56,7 @@ class _PeakUnderSampler(UnderSampler):
         if len(majority) <= size:
             return majority
 
-        pairs = Pairs(X[majority], count_threads(self.n_jobs))
+        pairs = Pairs(X[majority], effective_n_jobs(self.n_jobs))
         if len(pairs.first_copies) > 1:
             self.cutoff_ = self._choose_cutoff(self._search_sample(pairs))
         # Identical rows have the same density at any cutoff.
@@ -131,6 +130,8 @@ class DPEC(_PeakUnderSampler):
     [[1.0], [11.0], [5.0], [6.0]]
     """
 
+    _rules = {"entropy": one_of("gamma", "potential")}
+
     def __init__(
         self,
         *,
@@ -147,11 +148,6 @@ class DPEC(_PeakUnderSampler):
         self.random_state = random_state
         self.sampling_strategy = sampling_strategy
         self.n_jobs = n_jobs
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        _check_choice("entropy", self.entropy, ["gamma", "potential"])
 
     def _select(self, X: Floats, majority: Indices, size: int) -> Indices:
         self.cutoffs_ = self.entropies_ = np.empty(0)
@@ -189,6 +185,12 @@ class DPCUnderSampler(_PeakUnderSampler):
     2.0
     """
 
+    _rules = {
+        "fraction": must_be(
+            "above 0 and at most 1", lambda v: isinstance(v, Real) and 0 < float(v) <= 1
+        )
+    }
+
     def __init__(
         self,
         fraction: float = 0.02,
@@ -205,12 +207,6 @@ class DPCUnderSampler(_PeakUnderSampler):
         self.random_state = random_state
         self.sampling_strategy = sampling_strategy
         self.n_jobs = n_jobs
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        if not (isinstance(self.fraction, Real) and 0 < self.fraction <= 1):
-            raise ValueError(f"fraction must be above 0 and at most 1, not {self.fraction!r}.")
 
     def _choose_cutoff(self, pairs: Pairs) -> float:
         return pairs.quantile(self.fraction)
@@ -271,8 +267,3 @@ def _entropy(weights: Floats) -> float:
 def _min_max(values: Floats) -> Floats:
     span = np.ptp(values)
     return (values - values.min()) / span if span else np.ones_like(values)
-
-
-def _check_choice(name: str, value: Any, choices: Sequence[str]) -> None:
-    if value not in choices:
-        raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")

@@ -21,8 +21,6 @@ _TILE_SIZE = 256
 _DIGIT_BITS = 16
 _MOST_SORTED_PAIRS = 2**18
 
-KERNELS = ("gaussian", "cutoff")
-
 _ZERO_EXPONENT = -1023
 # 2^r for |r| <= 1/2 to the last place or two, highest power first: Taylor's series, economised.
 _TAYLOR = Polynomial([math.log(2) ** k / math.factorial(k) for k in range(16)])

@@ -2,22 +2,21 @@
 
 import math
 import warnings
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
-from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils import check_scalar
+from sklearn.base import ClusterMixin
 from sklearn.utils.validation import validate_data
 
+from imbench.methods.base import COUNT, JOBS, CheckedEstimator, or_none
 from imbench.methods.compiling import kernel
 from imbench.methods.density_peaks.peaks import distance_to_denser, highest_peaks
 from imbench.methods.neighbors import Floats, Indices, SearchTree, check_resolvable
 from imbench.methods.notices import AdjustedWarning, cap_neighbors
-from imbench.methods.threads import count_threads
 
 # Keeps a squared density finite when rows are all but identical.
 _SMALLEST_DENOMINATOR = 1e-100
@@ -27,7 +26,7 @@ _SMALLEST_DENOMINATOR = 1e-100
 WIDENING_LIMIT = 2048**2
 
 
-class SNNDPC(ClusterMixin, BaseEstimator):
+class SNNDPC(ClusterMixin, CheckedEstimator):
     """Density-peak clustering on the graph of shared nearest neighbours. It does no scaling.
 
     Parameters
@@ -64,6 +63,8 @@ class SNNDPC(ClusterMixin, BaseEstimator):
     [0, 0, 0, 1, 1, 1]
     """
 
+    _rules = {"n_neighbors": COUNT, "n_clusters": or_none(COUNT), "n_jobs": JOBS}
+
     def __init__(
         self, n_neighbors: int = 5, n_clusters: int | None = None, *, n_jobs: int | None = None
     ) -> None:
@@ -86,12 +87,10 @@ class SNNDPC(ClusterMixin, BaseEstimator):
         self
             The fitted clusterer.
         """
-        check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
+        self.check_params()
         rows = validate_data(self, X, dtype=np.float64, order="C")
-        if self.n_clusters is not None:
-            check_scalar(self.n_clusters, "n_clusters", Integral, min_val=1)
-            if self.n_clusters > len(rows):
-                raise ValueError(f"n_clusters={self.n_clusters} exceeds n_samples={len(rows)}.")
+        if self.n_clusters is not None and self.n_clusters > len(rows):
+            raise ValueError(f"n_clusters={self.n_clusters} exceeds n_samples={len(rows)}.")
         check_resolvable(rows)
         return self.fit_checked(rows)
 
@@ -111,7 +110,7 @@ class SNNDPC(ClusterMixin, BaseEstimator):
         self.n_features_in_ = X.shape[1]
         k = cap_neighbors("n_neighbors", self.n_neighbors, len(X))
 
-        graph = NeighbourGraph(SearchTree(X, count_threads(self.n_jobs)), k)  # eq. 1
+        graph = NeighbourGraph(SearchTree(X, effective_n_jobs(self.n_jobs)), k)  # eq. 1
         self.density_ = local_density(graph.similarity(), squared=self.n_clusters is None)
         self.delta_ = relative_distance(graph, self.density_)
         self.gamma_ = self.density_ * self.delta_

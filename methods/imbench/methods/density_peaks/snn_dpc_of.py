@@ -2,21 +2,22 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from numbers import Integral
 from typing import Any
 
 import numpy as np
+from joblib import effective_n_jobs
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_random_state
 
+from imbench.methods.base import COUNT, FLAG, JOBS, or_none
 from imbench.methods.c45.classifier import C45Classifier
 from imbench.methods.c45.tree import Tree, fit_tree, sort_rows
 from imbench.methods.density_peaks.snn_dpc import SNNDPC
 from imbench.methods.neighbors import Floats, Indices, SearchTree
 from imbench.methods.notices import AdjustedWarning, FallbackWarning, cap_neighbors
 from imbench.methods.sampler import Changes, OverSampler, apportion
-from imbench.methods.threads import count_threads, thread_map
+from imbench.methods.threads import thread_map
 
 Mask = NDArray[np.bool_]
 
@@ -88,6 +89,15 @@ class SNNDPCOF(OverSampler):
     7
     """
 
+    _rules = {
+        "k1": COUNT,
+        "k2": COUNT,
+        "n_clusters": or_none(COUNT),
+        "delete_isolated": FLAG,
+        "ensemble_filter": FLAG,
+        "n_jobs": JOBS,
+    }
+
     def __init__(
         self,
         k1: int = 5,
@@ -108,15 +118,6 @@ class SNNDPCOF(OverSampler):
         self.delete_isolated = delete_isolated
         self.ensemble_filter = ensemble_filter
         self.n_jobs = n_jobs
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        for name in ("k1", "k2") if self.n_clusters is None else ("k1", "k2", "n_clusters"):
-            check_scalar(getattr(self, name), name, Integral, min_val=1)
-        for name in ("delete_isolated", "ensemble_filter"):
-            check_scalar(getattr(self, name), name, (bool, np.bool_))
-        count_threads(self.n_jobs)
 
     def _oversample(self, X: Floats, is_minority: Mask, size: int) -> Changes:
         self.minority_indices_ = minority = np.flatnonzero(is_minority)
@@ -140,7 +141,7 @@ class SNNDPCOF(OverSampler):
             cluster_of[minority[survives]] = self.labels_[survives]
             sets = balanced_sets(scaled, is_minority, cluster_of, self.center_indices_)
             self.filtered_indices_ = misclassified_by_all(
-                scaled, is_minority, kept, sets, count_threads(self.n_jobs)
+                scaled, is_minority, kept, sets, effective_n_jobs(self.n_jobs)
             )  # eq. 21
             kept[self.filtered_indices_] = False
 
@@ -158,7 +159,7 @@ class SNNDPCOF(OverSampler):
     def _delete_isolated(self, scaled: Floats, is_minority: Mask) -> Mask:
         """Which minority rows survive."""
         k2 = cap_neighbors("k2", self.k2, len(scaled) - 1)
-        tree = SearchTree(scaled, count_threads(self.n_jobs))
+        tree = SearchTree(scaled, effective_n_jobs(self.n_jobs))
         distances, neighbours = tree.neighbours(k2 + 1, self.minority_indices_)
         is_majority = ~is_minority[neighbours[:, 1:]]
         self.aggregation_ = majority_aggregation(distances[:, 1:], is_majority)

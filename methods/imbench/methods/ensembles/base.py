@@ -2,29 +2,30 @@
 
 from abc import ABCMeta, abstractmethod
 from collections.abc import Iterator
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn import config_context
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.base import ClassifierMixin, clone
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from imbench.methods.base import COUNT, CheckedEstimator
 from imbench.methods.two_classes import count_classes, refuse_multilabel
 
 
-class UndersamplingEnsemble(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
+class UndersamplingEnsemble(ClassifierMixin, CheckedEstimator, metaclass=ABCMeta):
     """A weighted mean of the probabilities of members. A subclass implements ``_grow``."""
 
     estimator: Any
     n_estimators: int
     random_state: Any
+    _rules = {"n_estimators": COUNT}
 
     def check_params(self) -> None:
         """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        check_scalar(self.n_estimators, "n_estimators", Integral, min_val=1)
+        super().check_params()
         if self.estimator is not None and not hasattr(self.estimator, "predict_proba"):
             raise ValueError(f"estimator must have predict_proba, and {self.estimator!r} has not.")
 

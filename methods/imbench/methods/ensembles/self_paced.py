@@ -1,13 +1,12 @@
 """The self-paced ensemble of Liu and others (2020)."""
 
 from collections.abc import Iterator
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.tree import DecisionTreeClassifier
-from sklearn.utils import check_scalar
 
+from imbench.methods.base import COUNT
 from imbench.methods.ensembles.base import UndersamplingEnsemble
 from imbench.methods.sampler import apportion
 
@@ -50,6 +49,8 @@ class SelfPacedEnsemble(UndersamplingEnsemble):
     [0, 1]
     """
 
+    _rules = {"k_bins": COUNT}
+
     def __init__(
         self,
         estimator: Any = None,
@@ -61,11 +62,6 @@ class SelfPacedEnsemble(UndersamplingEnsemble):
         self.n_estimators = n_estimators
         self.k_bins = k_bins
         self.random_state = random_state
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        check_scalar(self.k_bins, "k_bins", Integral, min_val=1)
 
     def _grow(
         self, X: np.ndarray, y: np.ndarray, by_class: list[np.ndarray], rng: np.random.RandomState

@@ -7,19 +7,19 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import ClassifierMixin, clone
 from sklearn.multiclass import OneVsOneClassifier
 from sklearn.svm import SVC
-from sklearn.utils import check_scalar, gen_batches
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from imbench.methods.fitting import forget_fit
+from imbench.methods.base import POSITIVE, CheckedEstimator, must_be
 from imbench.methods.neighbors import SearchTree
 from imbench.methods.notices import AdjustedWarning
 from imbench.methods.two_classes import count_classes, find_minority, refuse_multilabel
 
 
-class PairwiseSVM(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
+class PairwiseSVM(ClassifierMixin, CheckedEstimator, metaclass=ABCMeta):
     """A classifier built from soft-margin SVMs that all have one ``C`` and one RBF coefficient.
 
     A subclass implements ``_fit`` for two classes. Its SVMs see the minority as True, so their
@@ -33,16 +33,17 @@ class PairwiseSVM(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
     C: float
     gamma: float | str
     svc_: SVC
+    _rules = {
+        "C": POSITIVE,
+        "gamma": must_be(
+            "'scale' or a positive number",
+            lambda v: v == "scale" or (isinstance(v, Real) and float(v) > 0),
+        ),
+    }
 
     @abstractmethod
     def _fit(self, X: np.ndarray, is_minority: np.ndarray) -> None:
         """Set ``svc_``, or whatever the subclass's ``_minority_score`` reads."""
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        check_scalar(self.C, "C", Real, min_val=0, include_boundaries="neither")
-        if self.gamma != "scale" and not (isinstance(self.gamma, Real) and float(self.gamma) > 0):
-            raise ValueError(f"gamma must be 'scale' or a positive number, not {self.gamma!r}.")
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit the classifier.
@@ -60,9 +61,8 @@ class PairwiseSVM(ClassifierMixin, BaseEstimator, metaclass=ABCMeta):
         self
             The fitted classifier.
         """
-        self.check_params()
+        self._begin_fit()
         refuse_multilabel(y)
-        forget_fit(self)
         rows, targets = validate_data(self, X, y, dtype=np.float64, order="C")
         self.classes_, counts = count_classes(targets)
         self.gamma_ = _scale_gamma(rows) if self.gamma == "scale" else float(self.gamma)

@@ -1,14 +1,13 @@
 """Boosting-SVM: cost-sensitive SVMs, combined by boosting."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.model_selection import train_test_split
 from sklearn.svm import SVC
-from sklearn.utils import check_scalar
 from sklearn.utils.class_weight import compute_sample_weight
 
+from imbench.methods.base import COUNT
 from imbench.methods.svm.base import PairwiseSVM, decide
 from imbench.methods.two_classes import gmean
 
@@ -51,6 +50,8 @@ class BoostingSVM(PairwiseSVM):
     [1]
     """
 
+    _rules = {"max_rounds": COUNT}
+
     def __init__(
         self,
         C: float = 1.0,
@@ -62,11 +63,6 @@ class BoostingSVM(PairwiseSVM):
         self.gamma = gamma
         self.max_rounds = max_rounds
         self.random_state = random_state
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        check_scalar(self.max_rounds, "max_rounds", Integral, min_val=1)
 
     def _fit(self, X: np.ndarray, is_minority: np.ndarray) -> None:
         n_rounds = self._choose_rounds(X, is_minority)

@@ -1,14 +1,15 @@
 """DP-SVM: the demarcation-pruning support vector machine, followed by its three stages."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.optimize import linprog, minimize
 from sklearn.svm import SVC
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_random_state
 
+from imbench.methods.base import COUNT, FLAG, SHARE, one_of, real
 from imbench.methods.baselines.base import towards_neighbors
 from imbench.methods.neighbors import SearchTree
 from imbench.methods.notices import cap_neighbors
@@ -94,6 +95,15 @@ class DPSVM(PairwiseSVM):
     ('linear', ['yes'])
     """
 
+    _rules = {
+        "n_neighbors": COUNT,
+        "limit_quantile": SHARE,
+        "protect_minority": FLAG,
+        "resolve_overlap": FLAG,
+        "balance": partial(real, min_val=1),
+        "remedy": one_of("best", "smote", "weights"),
+    }
+
     def __init__(
         self,
         C: float = 1.0,
@@ -115,17 +125,6 @@ class DPSVM(PairwiseSVM):
         self.balance = balance
         self.remedy = remedy
         self.random_state = random_state
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
-        check_scalar(self.limit_quantile, "limit_quantile", Real, min_val=0, max_val=1)
-        check_scalar(self.protect_minority, "protect_minority", (bool, np.bool_))
-        check_scalar(self.resolve_overlap, "resolve_overlap", (bool, np.bool_))
-        check_scalar(self.balance, "balance", Real, min_val=1)
-        if self.remedy not in ("best", "smote", "weights"):
-            raise ValueError(f"remedy must be 'best', 'smote' or 'weights', not {self.remedy!r}.")
 
     def _fit(self, X: np.ndarray, is_minority: np.ndarray) -> None:
         rng = check_random_state(self.random_state)

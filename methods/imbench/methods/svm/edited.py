@@ -1,12 +1,12 @@
 """SVMs that delete some training rows by a rule, then fit: NN-SVM, KCNN-SVM and ESVM."""
 
 from abc import abstractmethod
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_random_state, check_scalar
+from sklearn.utils import check_random_state
 
+from imbench.methods.base import COUNT, real
 from imbench.methods.svm.base import PairwiseSVM, decide, shuffled_neighbors, warn_restored
 
 
@@ -97,6 +97,8 @@ class KCNNSVM(EditedSVM):
     [True, True, False, True, True]
     """
 
+    _rules = {"n_neighbors": COUNT}
+
     def __init__(
         self,
         C: float = 1.0,
@@ -108,11 +110,6 @@ class KCNNSVM(EditedSVM):
         self.gamma = gamma
         self.n_neighbors = n_neighbors
         self.random_state = random_state
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
 
     def _keep(self, X: np.ndarray, is_minority: np.ndarray) -> np.ndarray:
         rng = check_random_state(self.random_state)
@@ -160,15 +157,12 @@ class ESVM(EditedSVM):
     [True, True, False, True, True, True, True]
     """
 
+    _rules = {"margin": real}
+
     def __init__(self, C: float = 1.0, gamma: float | str = "scale", margin: float = 0.99):
         self.C = C
         self.gamma = gamma
         self.margin = margin
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        check_scalar(self.margin, "margin", Real)
 
     def _keep(self, X: np.ndarray, is_minority: np.ndarray) -> np.ndarray:
         scores = decide(self._svc().fit(X, is_minority), X)
