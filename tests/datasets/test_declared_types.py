@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from imbench.datasets import DataError, from_table, read_table
-from imbench.datasets.io import memory
+from imbench.datasets.io import grid
 from imbench.datasets.io.frames import tidy_frame
 
 
@@ -114,7 +114,7 @@ def test_what_breaks_a_declaration_is_refused_with_its_line(attribute, rows, mes
 )
 def test_sparse_data_too_large_for_the_memory_are_refused(text, save, monkeypatch):
     assert len(read_table(save(text))) == 100
-    monkeypatch.setattr(memory, "_usable_bytes", lambda: 100_000)
+    monkeypatch.setattr(grid, "_usable_bytes", lambda: 100_000)
     with pytest.raises(DataError, match="100 rows by 100 columns the data need about"):
         read_table(save(text))
 

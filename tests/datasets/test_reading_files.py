@@ -533,7 +533,7 @@ def test_arrow_splits_text_as_the_csv_module_does(delimiter):
         widths = rng.choice([3, 3, 3, 3, 0, 1, 5], size=4)
         text = "\n".join(delimiter.join(rng.choice(cells, width)) for width in widths)
         if quick := delimited._split_with_arrow(text, dialect, 3):
-            plain = grid.Grid.from_rows(delimited._rows(text, dialect))
+            plain = grid.TextGrid.from_rows(delimited._rows(text, dialect))
             assert filled_cells(quick) == filled_cells(plain), text
             n_compared += 1
     assert n_compared > 15

@@ -1,18 +1,21 @@
-"""The syntax of Weka's ARFF format and of KEEL's dialect of it."""
+"""Weka's ARFF format and KEEL's dialect of it: first the syntax, then the declared types."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from imbench.datasets.errors import DataError
-from imbench.datasets.io.grid import Grid
-from imbench.datasets.io.memory import check_expansion
+from imbench.datasets.io.columns import Source, type_columns
+from imbench.datasets.io.frames import annotate
+from imbench.datasets.io.grid import TextGrid, check_expansion
+from imbench.datasets.io.names import column_names
+from imbench.datasets.io.values import NO_QUANTITY, plain_numbers
 from imbench.datasets.spelling import listing, unknown
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -27,62 +30,36 @@ _DECLARATION = re.compile(r"^[ \t]*@(?:relation|attribute)\s", re.IGNORECASE | r
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _MISSING = ("?", "<null>", "")
 
+# Java's SimpleDateFormat, which ARFF uses, in the terms of strptime. The first match counts.
+_DATE_FIELDS = {
+    **{"yy": "%y", "y+": "%Y", "MM?": "%m", "MMM": "%b", "M+": "%B", "d+": "%d", "D+": "%j"},
+    **{"E{1,3}": "%a", "E+": "%A", "H+": "%H", "h+": "%I", "m+": "%M", "s+": "%S", "S+": "%f"},
+    **{"a+": "%p", "z+": "%Z", "Z+|X+": "%z"},
+}
+
 
 @dataclass(frozen=True)
 class Attribute:
-    """What an `@attribute` line declares.
-
-    Attributes
-    ----------
-    name : str
-        The column's name.
-    kind : {"numeric", "nominal", "string", "date"}
-        Its type.
-    values : list of str
-        The values of a nominal attribute.
-    date_format : str
-        The pattern of a date attribute, or an empty string for ISO 8601.
-    """
+    """What an `@attribute` line declares."""
 
     name: str
-    kind: str
+    kind: str  # numeric, nominal, string or date
     values: list[str] = field(default_factory=list)
-    date_format: str = ""
+    date_format: str = ""  # empty for ISO 8601
 
 
 @dataclass(frozen=True)
 class Arff:
-    """An ARFF or KEEL file, split into cells.
+    """An ARFF or KEEL file, split into cells."""
 
-    Attributes
-    ----------
-    attributes : list of Attribute
-        The inputs, then the outputs.
-    columns : list of large_string arrays
-        The cells that each attribute has in the file, with nulls for missing values.
-    rows : list of ndarray of int, or None
-        For sparse data, the row of each of those cells.
-    lines : ndarray of int, shape (n_rows,)
-        The line of each row.
-    output : str or None
-        The target that a KEEL file declares.
-    notes : list of str
-        What was skipped.
-    """
-
-    attributes: list[Attribute]
-    columns: list[pa.Array]
-    rows: list[np.ndarray] | None
+    attributes: list[Attribute]  # the inputs, then the outputs
+    columns: list[pa.Array]  # the cells that the file gives, with nulls for missing values
+    rows: list[np.ndarray] | None  # for sparse data, the row of each of those cells
     lines: np.ndarray
-    output: str | None
+    has_output: bool
     notes: list[str]
 
     @property
-    def nominal(self) -> dict[str, list[str]]:
-        """The declared values of each nominal attribute."""
-        return {a.name: a.values for a in self.attributes if a.kind == "nominal"}
-
-    @cached_property
     def cells(self) -> pd.DataFrame:
         """The cells as text, indexed by line number."""
         columns = {
@@ -92,18 +69,7 @@ class Arff:
         return pd.DataFrame(columns, index=self.lines)
 
     def column(self, position: int) -> pa.Array:
-        """Return one attribute's cell for every row.
-
-        Parameters
-        ----------
-        position : int
-            The attribute's position.
-
-        Returns
-        -------
-        large_string array, shape (n_rows,)
-            A cell that a sparse row omits is zero, or a nominal attribute's first value.
-        """
+        """An attribute's cell in every row. Sparse rows omit zero, or the first nominal value."""
         given, attribute = self.columns[position], self.attributes[position]
         if self.rows is None:
             return given
@@ -114,35 +80,13 @@ class Arff:
 
 
 def is_arff(text: str) -> bool:
-    """Recognise an ARFF or KEEL file.
-
-    Parameters
-    ----------
-    text : str
-        The file.
-
-    Returns
-    -------
-    bool
-        Whether a line near the top declares a relation or an attribute.
-    """
+    """Whether a line near the top declares a relation or an attribute."""
     top = text[:1_000_000]
     return "@" in top and _DECLARATION.search(top) is not None
 
 
 def parse_arff(text: str) -> Arff:
-    """Split an ARFF or KEEL file into cells.
-
-    Parameters
-    ----------
-    text : str
-        The file, with lines that end in a line feed.
-
-    Returns
-    -------
-    Arff
-        Only the `@inputs` and `@outputs`, if those are declared.
-    """
+    """Split a file into cells, keeping only the `@inputs` and `@outputs` if it declares those."""
     lines = _content_lines(text)
     attributes, roles, notes = _read_header(lines)
     rows = _without_weights(list(lines), notes)
@@ -152,7 +96,7 @@ def parse_arff(text: str) -> Arff:
         columns, positions = _sparse_columns(rows, len(attributes))
     else:
         dense = ((number, _dense_row(number, line, len(attributes))) for number, line in rows)
-        columns, positions = Grid.from_rows(dense).columns, None
+        columns, positions = TextGrid.from_rows(dense).columns, None
     names = {attribute.name: position for position, attribute in enumerate(attributes)}
     outputs = [_position(name, names) for name in roles.get("output", [])]
     inputs = {_position(name, names) for name in roles.get("input", names)} - set(outputs)
@@ -162,7 +106,7 @@ def parse_arff(text: str) -> Arff:
         [columns[position] for position in kept],
         positions and [positions[position] for position in kept],
         np.array([number for number, _ in rows]),
-        attributes[outputs[-1]].name if outputs else None,
+        bool(outputs),
         notes,
     )
 
@@ -316,3 +260,114 @@ def _unquote(value: str) -> str:
     if not value.startswith(("'", '"')) or not re.fullmatch(_QUOTED, value):
         return value
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), value[1:-1])
+
+
+def read_arff(content: str, text: Collection[str]) -> pd.DataFrame:
+    """Read a file into the types that it declares. Numbers and dates in `text` stay text."""
+    arff = parse_arff(content)
+    names = column_names(attribute.name for attribute in arff.attributes)
+    columns: dict[str, Any] = dict.fromkeys(names)
+    strings: dict[str, pa.Array] = {}
+    merged: list[str] = []
+    for position, (name, attribute) in enumerate(zip(names, arff.attributes, strict=True)):
+        if attribute.kind == "nominal":
+            columns[name] = _nominal(attribute, arff.column(position), arff.lines, merged)
+        elif attribute.kind == "string" or name in text:
+            strings[name] = arff.column(position).fill_null("")
+        elif attribute.kind == "date":
+            columns[name] = _dates(attribute, arff.column(position), arff.lines)
+        else:
+            columns[name] = _numbers(arff, position)
+    typed, notes = type_columns(strings, dict.fromkeys(strings, Source.DECLARED_TEXT), arff.lines)
+    if merged:
+        notes.append(f"Spellings merged with the declared values: {listing(merged)}.")
+    table = pd.DataFrame(columns | typed)
+    return annotate(table, notes=arff.notes + notes, target=names[-1] if arff.has_output else None)
+
+
+def _nominal(
+    attribute: Attribute, cells: pa.Array, lines: np.ndarray, merged: list[str]
+) -> pd.Categorical:
+    encoded = cells.dictionary_encode()
+    found = encoded.dictionary.to_pylist()
+    indices = encoded.indices.fill_null(len(found)).to_numpy()
+    declared = {value: code for code, value in enumerate(attribute.values)}
+    codes = [declared.get(value, -1) for value in found]
+    for position, value in enumerate(found):
+        if value in declared:
+            continue
+        alike = [other for other in declared if _folded(other) == _folded(value)]
+        if len(alike) == 1:
+            codes[position] = declared[alike[0]]
+            merged.append(f"{value!r} = {alike[0]!r} in {attribute.name!r}")
+        elif value.lower() not in NO_QUANTITY - {"-"}:
+            expected = f"one of its declared values, {listing(map(repr, declared))}"
+            raise _mismatch(attribute, lines[np.argmax(indices == position)], value, expected)
+        else:
+            merged.append(f"{value!r} = missing in {attribute.name!r}")
+    categories = pd.Index(attribute.values, dtype="str")
+    return pd.Categorical.from_codes(np.array([*codes, -1])[indices], categories)
+
+
+def _folded(value: str) -> str | float:
+    try:
+        return float(value)
+    except ValueError:
+        return " ".join(value.casefold().split())
+
+
+def _numbers(arff: Arff, position: int) -> np.ndarray:
+    rows = slice(None) if arff.rows is None else arff.rows[position]
+    cells = arff.columns[position]
+    given = plain_numbers(cells)
+    if given is None:
+        pairs = zip(cells.to_pylist(), arff.lines[rows], strict=True)
+        given = np.array([_number(arff.attributes[position], *pair) for pair in pairs])
+    numbers = np.zeros(len(arff.lines), given.dtype)
+    numbers[rows] = given
+    return numbers
+
+
+def _number(attribute: Attribute, cell: str | None, line: int) -> float:
+    if cell is None or cell.lower() in NO_QUANTITY:
+        return np.nan
+    try:
+        return float(cell)
+    except ValueError:
+        raise _mismatch(attribute, line, cell, "a number") from None
+
+
+def _dates(attribute: Attribute, cells: pa.Array, lines: np.ndarray) -> np.ndarray:
+    text = pd.Series(cells, dtype="str")
+    try:
+        form = _strptime_format(attribute.date_format) or "ISO8601"
+        parsed = pd.to_datetime(text, format=form, errors="coerce", utc=True)
+    except (ValueError, re.error):
+        raise DataError(
+            f"the date format {attribute.date_format!r} of {attribute.name!r} is not supported; "
+            "write the dates as yyyy-MM-dd HH:mm:ss"
+        ) from None
+    if (is_unread := (parsed.isna() & text.notna()).to_numpy()).any():
+        row = int(is_unread.argmax())
+        expected = f"a date in its declared format, {attribute.date_format or 'ISO 8601'}"
+        raise _mismatch(attribute, lines[row], text[row], expected)
+    return parsed.dt.tz_localize(None).dt.as_unit("us").to_numpy()
+
+
+def _strptime_format(pattern: str) -> str:
+    def translate(token: re.Match[str]) -> str:
+        if token[1] is not None:
+            return token[1] or "'"
+        for letters, directive in _DATE_FIELDS.items():
+            if re.fullmatch(letters, token[0]):
+                return directive
+        raise ValueError(token[0])
+
+    return re.sub(r"'([^']*)'|([A-Za-z])\2*", translate, pattern.replace("%", "%%"))
+
+
+def _mismatch(attribute: Attribute, line: int, value: str, expected: str) -> DataError:
+    return DataError(
+        f"line {line}: {value[:60]!r} in the attribute {attribute.name!r} is not {expected}; "
+        "correct the value or the @attribute line, or write ? for a missing value"
+    )

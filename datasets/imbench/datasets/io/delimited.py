@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from imbench.datasets.errors import DataError
-from imbench.datasets.io.grid import Grid, check_size
+from imbench.datasets.io.grid import TextGrid, check_size
 
 # In order of preference: a semicolon file may be full of commas, but seldom the other way round.
 _DELIMITERS = ("\t", ";", "|", ",", "\uff0c")
@@ -41,25 +41,12 @@ class _Dialect:
         )
 
 
-def parse_delimited(text: str) -> tuple[Grid, str]:
-    """Split delimited text into cells, finding the delimiter and the quotation mark.
-
-    Parameters
-    ----------
-    text : str
-        The whole file, with lines that end in a line feed.
-
-    Returns
-    -------
-    cells : Grid
-        Every row, including titles and the header.
-    delimiter : str
-        The delimiter that was found.
-    """
+def parse_delimited(text: str) -> tuple[TextGrid, str]:
+    """Every row of the text, titles included, and the delimiter. Lines end in a line feed."""
     dialect, width = _find_dialect(_sample(text))
     if dialect.delimiter == " " and dialect.quote not in text:
         text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
-    cells = _split_with_arrow(text, dialect, width) or Grid.from_rows(_rows(text, dialect))
+    cells = _split_with_arrow(text, dialect, width) or TextGrid.from_rows(_rows(text, dialect))
     return cells, dialect.delimiter
 
 
@@ -105,7 +92,7 @@ def _find_quote(sample: str, delimiter: str) -> str:
     return "'" if n_enclosed and not re.search(rf"{edge} ?['\"]", rest) else '"'
 
 
-def _split_with_arrow(text: str, dialect: _Dialect, width: int) -> Grid | None:
+def _split_with_arrow(text: str, dialect: _Dialect, width: int) -> TextGrid | None:
     """The same cells as `_rows` gives, several times as fast; None for text that needs `_rows`.
 
     Arrow does not skip spaces before a quotation mark, or object to one that does not close.
@@ -128,8 +115,8 @@ def _split_with_arrow(text: str, dialect: _Dialect, width: int) -> Grid | None:
         if breaks.sum() != n_breaks or any(_swallows_rows(r, dialect.delimiter) for r in rows):
             return None
     lines = 1 + np.arange(n_rows) + breaks.cumsum() - breaks
-    regular = Grid(columns, lines[regular_rows], np.full(len(regular_rows), width))
-    odd = Grid.from_rows((lines[i], next(dialect.read(row), [])) for i, row in odd_rows.items())
+    regular = TextGrid(columns, lines[regular_rows], np.full(len(regular_rows), width))
+    odd = TextGrid.from_rows((lines[i], next(dialect.read(row), [])) for i, row in odd_rows.items())
     return _interleaved(regular, odd) if odd_rows else regular
 
 
@@ -176,7 +163,7 @@ def _has_loose_spaces(text: str, dialect: _Dialect) -> bool:
     return any(f"{before} {dialect.quote}" in text for before in (dialect.delimiter, " ", "\n"))
 
 
-def _interleaved(first: Grid, second: Grid) -> Grid:
+def _interleaved(first: TextGrid, second: TextGrid) -> TextGrid:
     """The rows of both grids, in the order of their lines."""
     lines = np.concatenate([first.lines, second.lines])
     width = max(len(first.columns), len(second.columns))
@@ -189,7 +176,7 @@ def _interleaved(first: Grid, second: Grid) -> Grid:
         for grid in (first, second)
     ]
     columns = [pa.concat_arrays(parts).take(order) for parts in zip(*padded, strict=True)]
-    return Grid(columns, lines[order], np.concatenate([first.widths, second.widths])[order])
+    return TextGrid(columns, lines[order], np.concatenate([first.widths, second.widths])[order])
 
 
 def _rows(text: str, dialect: _Dialect) -> Iterator[tuple[int, list[str]]]:

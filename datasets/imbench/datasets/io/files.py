@@ -7,16 +7,21 @@ from pathlib import Path
 import pandas as pd
 
 from imbench.datasets.errors import DataError
-from imbench.datasets.io import formats, typed_formats
-from imbench.datasets.io.arff import is_arff
-from imbench.datasets.io.arff_types import read_arff
+from imbench.datasets.io import formats
+from imbench.datasets.io.arff import is_arff, read_arff
 from imbench.datasets.io.columns import Source, type_columns
 from imbench.datasets.io.delimited import parse_delimited
 from imbench.datasets.io.frames import annotate, tidy_frame
-from imbench.datasets.io.grid import Grid
+from imbench.datasets.io.grid import TextGrid
 from imbench.datasets.io.layout import find_table
+from imbench.datasets.io.library_formats import (
+    parse_workbook,
+    read_json_lines,
+    read_libsvm,
+    read_parquet,
+    read_stata,
+)
 from imbench.datasets.io.names import column_names, printable
-from imbench.datasets.io.workbook import parse_workbook
 from imbench.datasets.limits import MAX_FILE_BYTES
 from imbench.datasets.spelling import unknown
 
@@ -99,11 +104,9 @@ def _read(
     content, binary_format = formats.unpack(content)
     match binary_format:
         case "Parquet":
-            frame = typed_formats.read_parquet(content)
-            return tidy_frame(frame, text=text, strings_are_declared=True)
+            return tidy_frame(read_parquet(content), text=text, strings_are_declared=True)
         case "Stata":
-            frame = typed_formats.read_stata(content)
-            return tidy_frame(frame, text=text, strings_are_declared=True)
+            return tidy_frame(read_stata(content), text=text, strings_are_declared=True)
         case "a workbook":
             cells, notes = parse_workbook(content, sheet)
             table = _read_cells(cells, ",", text)
@@ -124,23 +127,23 @@ def _read_text(content: str, text: Collection[str]) -> pd.DataFrame:
         case None:
             return _read_cells(*parse_delimited(content), text)
         case "JSON Lines":
-            return tidy_frame(typed_formats.read_json_lines(content), text=text)
+            return tidy_frame(read_json_lines(content), text=text)
         case "libsvm":
-            return tidy_frame(typed_formats.read_libsvm(content), text=text)
+            return tidy_frame(read_libsvm(content), text=text)
         case other:
             raise formats.unreadable(other)
 
 
-def _read_cells(cells: Grid, delimiter: str, text: Collection[str]) -> pd.DataFrame:
-    layout = find_table(cells)
-    names, has_header = column_names(layout.header), any(layout.header)
-    columns = dict(zip(names, layout.cells.columns, strict=True))
+def _read_cells(cells: TextGrid, delimiter: str, text: Collection[str]) -> pd.DataFrame:
+    table, header, skipped = find_table(cells)
+    names, has_header = column_names(header), any(header)
+    columns = dict(zip(names, table.columns, strict=True))
     sources = dict.fromkeys(text, Source.REQUESTED_TEXT)
-    typed, notes = type_columns(columns, sources, layout.cells.lines, delimiter)
+    typed, notes = type_columns(columns, sources, table.lines, delimiter)
     return annotate(
         # Copying joins the columns into blocks, which only pays if there are many.
         pd.DataFrame(typed, copy=len(typed) > _FEW_COLUMNS),
-        notes=layout.notes + notes,
+        notes=skipped + notes,
         headerless=not has_header,
-        maybe_row_labels=names[:1] if has_header and not layout.header[0] else (),
+        maybe_row_labels=names[:1] if has_header and not header[0] else (),
     )

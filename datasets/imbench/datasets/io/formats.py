@@ -68,20 +68,7 @@ _TEXT_OPENINGS = {
 
 
 def unpack(content: bytes) -> tuple[bytes, str | None]:
-    """Take off gzip and zip compression, and recognise a binary format.
-
-    Parameters
-    ----------
-    content : bytes
-        The file.
-
-    Returns
-    -------
-    content : bytes
-        The unpacked file.
-    format : str or None
-        The name of its format, or None if it may be text.
-    """
+    """Take off gzip and zip compression, and name the binary format; None if it may be text."""
     for _ in range(_MOST_LAYERS):
         opening = content[:512]
         found = next((n for n, s in _SIGNATURES.items() if re.match(s, opening, re.DOTALL)), None)
@@ -105,22 +92,7 @@ def unpack(content: bytes) -> tuple[bytes, str | None]:
 
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
-    """Turn bytes into text.
-
-    Parameters
-    ----------
-    content : bytes
-        An unpacked file.
-    encoding : str or None
-        Its encoding. By default it is detected.
-
-    Returns
-    -------
-    text : str
-        The text, with lines that end in a line feed.
-    notes : list of str
-        The encoding, unless it is UTF-8.
-    """
+    """The text, with lines that end in a line feed, and a note on any encoding but UTF-8."""
     detected = encoding is None
     encoding = encoding or _detect_encoding(content)
     try:
@@ -147,35 +119,13 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, list[str]]:
 
 
 def text_format(text: str) -> str | None:
-    """Recognise text that is not a delimited table.
-
-    Parameters
-    ----------
-    text : str
-        A decoded file.
-
-    Returns
-    -------
-    str or None
-        The name of its format, or None if it may be delimited.
-    """
+    """The name of the format; None if the text may be a delimited table."""
     opening = _PREAMBLE.sub("", text[:2_000_000], count=1)
     return next((name for name, start in _TEXT_OPENINGS.items() if re.match(start, opening)), None)
 
 
 def unreadable(format_name: str) -> DataError:
-    """Make the error for a format that is not read.
-
-    Parameters
-    ----------
-    format_name : str
-        As `unpack` or `text_format` gives it.
-
-    Returns
-    -------
-    DataError
-        The error to raise.
-    """
+    """The error for a format that is recognised but not read."""
     remedy = "unpack it first" if "archive" in format_name else "save the table as CSV or Parquet"
     return DataError(f"it is {format_name}, which imbench does not read; {remedy}")
 

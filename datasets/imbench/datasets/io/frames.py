@@ -17,22 +17,10 @@ from imbench.datasets.limits import MAX_CATEGORIES
 def tidy_frame(
     frame: pd.DataFrame, *, text: Collection[str] = (), strings_are_declared: bool = False
 ) -> pd.DataFrame:
-    """Clean a table that is already in memory, keeping the types that it declares.
+    """A clean copy of a table, with the types that it declares and the `attrs` of `read_table`.
 
-    Parameters
-    ----------
-    frame : DataFrame, shape (n_rows, n_columns)
-        The table. It is not changed.
-    text : collection of str
-        Columns to return as text, whatever they hold.
-    strings_are_declared : bool
-        Whether columns of pandas' default `str` type are text for certain, as in a Parquet file.
-        Otherwise they are searched for the dates and amounts that pandas leaves as text.
-
-    Returns
-    -------
-    DataFrame, shape (n_rows, n_columns)
-        With the `attrs` that `read_table` describes. The frame's own notes come first.
+    The columns in `text` become text, whatever they hold. Those of pandas' default `str` type are
+    searched for dates and amounts, unless `strings_are_declared`, as in a Parquet file.
     """
     check_size(*frame.shape)
     given, is_unnamed = frame.attrs, frame.columns.equals(pd.RangeIndex(frame.shape[1]))
@@ -63,9 +51,8 @@ def tidy_frame(
             sources[name] = source
     typed, notes = type_columns(cells, sources, np.arange(1, len(frame) + 1))
     if changed := changed | typed:
-        frame = pd.concat([frame.drop(columns=list(changed)), pd.DataFrame(changed)], axis=1)[
-            frame.columns
-        ]
+        unchanged = frame.drop(columns=list(changed))
+        frame = pd.concat([unchanged, pd.DataFrame(changed)], axis=1)[frame.columns]
     return annotate(
         frame,
         notes=[*given.get("notes", ()), *notes],
@@ -83,25 +70,9 @@ def annotate(
     headerless: bool = False,
     maybe_row_labels: Collection[str] = (),
 ) -> pd.DataFrame:
-    """Record what is known about a tidy table in its `attrs`.
+    """Record in a typed table's `attrs` what `read_table` promises, and return the table.
 
-    Parameters
-    ----------
-    table : DataFrame, shape (n_rows, n_columns)
-        A table whose columns have their final types.
-    notes : iterable of str
-        What was skipped or assumed.
-    target : str, optional
-        The column that the file declares as its target.
-    headerless : bool
-        Whether the columns had no names.
-    maybe_row_labels : collection of str
-        Columns that stand where pandas and R write row labels.
-
-    Returns
-    -------
-    DataFrame, shape (n_rows, n_columns)
-        The same table.
+    `maybe_row_labels` are the columns that stand where pandas and R write row labels.
     """
     table.attrs = {}
     named = (name for name in table if name in maybe_row_labels or is_named_as_row_labels(name))

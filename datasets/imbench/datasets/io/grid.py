@@ -1,11 +1,15 @@
-"""Cells of text, held as Arrow columns so that no cell needs a Python string."""
+"""Cells of text, and the limits on how many there may be.
 
-from collections.abc import Iterable, Sequence
+A column of cells is an Arrow array of large strings, so that no cell needs a Python string.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 import pandas as pd
+import psutil
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -16,39 +20,21 @@ _BATCH_ROWS = 256
 # Spaces, with the no-break, zero-width and ideographic ones, and the marks and padding of exports.
 BLANKS = " \0\t\r\n\u00a0\u202f\u200b\u3000\ufeff\x1a"
 
+# Eight bytes for each of the copies that reading, preparing and encoding hold at one time.
+_BYTES_PER_CELL = 4 * 8
+
 
 @dataclass(frozen=True)
-class Grid:
-    """A rectangle of text cells, as they stand in the file.
-
-    Attributes
-    ----------
-    columns : list of large_string arrays, each of shape (n_rows,)
-        The cells. Short rows are padded with empty strings.
-    lines : ndarray of int, shape (n_rows,)
-        The line of the file on which each row starts.
-    widths : ndarray of int, shape (n_rows,)
-        How many cells each row had before padding.
-    """
+class TextGrid:
+    """A rectangle of text cells, as they stand in the file. Short rows are padded with ""."""
 
     columns: list[pa.Array]
-    lines: np.ndarray
-    widths: np.ndarray
+    lines: np.ndarray  # the line of the file on which each row starts
+    widths: np.ndarray  # how many cells each row had before padding
 
     @classmethod
-    def from_rows(cls, rows: Iterable[tuple[int, Sequence[str | None]]]) -> "Grid":
-        """Gather rows into columns.
-
-        Parameters
-        ----------
-        rows : iterable of (int, sequence of str or None)
-            Each row's line number and cells. None becomes a null.
-
-        Returns
-        -------
-        Grid
-            As wide as the widest row.
-        """
+    def from_rows(cls, rows: Iterable[tuple[int, Sequence[str | None]]]) -> "TextGrid":
+        """Gather each row's line number and cells into columns. None becomes a null."""
         lines: list[int] = []
         batches = [pa.array([], pa.large_list(pa.large_string()))]
         remaining = iter(rows)
@@ -69,153 +55,64 @@ class Grid:
         return cls(columns, np.array(lines, dtype=np.int64), widths)
 
     def row(self, position: int) -> list[str]:
-        """Return one row.
-
-        Parameters
-        ----------
-        position : int
-            The row's position in the grid.
-
-        Returns
-        -------
-        list of str, of length n_columns
-            Its cells, without the blanks around them.
-        """
+        """The cells of one row, without the blanks around them."""
         return [column[position].as_py().strip(BLANKS) for column in self.columns]
 
-    def select(self, rows: np.ndarray, columns: Iterable[int]) -> "Grid":
-        """Return a part of the grid.
-
-        Parameters
-        ----------
-        rows : ndarray of int, shape (n_selected,)
-            Positions of rows, rising. There must be at least one.
-        columns : iterable of int
-            Positions of columns.
-
-        Returns
-        -------
-        Grid
-            Adjacent rows share their memory with this grid.
-        """
+    def select(self, rows: np.ndarray, columns: Iterable[int]) -> "TextGrid":
+        """A part of the grid. `rows` rise and are not empty; adjacent ones are not copied."""
         if rows[-1] - rows[0] + 1 == len(rows):
             cells = [self.columns[column].slice(rows[0], len(rows)) for column in columns]
         else:
             indices = pa.array(rows)
             cells = [self.columns[column].take(indices) for column in columns]
-        return Grid(cells, self.lines[rows], self.widths[rows])
+        return TextGrid(cells, self.lines[rows], self.widths[rows])
 
     def to_frame(self) -> pd.DataFrame:
-        """Return the cells as a frame.
-
-        Returns
-        -------
-        DataFrame of str, shape (n_rows, n_columns)
-            Trimmed text, indexed by line number.
-        """
+        """The trimmed cells, indexed by line number."""
         columns = (pd.array(trimmed(column), dtype="str") for column in self.columns)
         return pd.DataFrame(dict(enumerate(columns)), index=self.lines)
 
 
 def to_grid(rows: Iterable[tuple[int, list[str]]]) -> pd.DataFrame:
-    """Gather rows of text into a frame.
-
-    Parameters
-    ----------
-    rows : iterable of (int, list of str)
-        Each row's line number and cells.
-
-    Returns
-    -------
-    DataFrame of str, shape (n_rows, n_columns)
-        Trimmed text, indexed by line number. Short rows are padded with empty strings.
-    """
-    return Grid.from_rows(rows).to_frame()
+    """A frame of trimmed text, from each row's line number and cells."""
+    return TextGrid.from_rows(rows).to_frame()
 
 
 def characters(cells: pa.Array) -> bytes:
-    """Join a column's cells, which is the quickest way to search them all for a character.
-
-    Parameters
-    ----------
-    cells : large_string array, shape (n_rows,)
-        A column.
-
-    Returns
-    -------
-    bytes
-        The UTF-8 of all cells, with nothing between them.
-    """
+    """The UTF-8 of all cells, joined: the quickest way to search them for a character."""
     offsets = _offsets(cells)
     return cells.buffers()[2][offsets[0] : offsets[-1]].to_pybytes()
 
 
 def is_filled(cells: pa.Array) -> np.ndarray:
-    """Find the cells that are not empty.
-
-    Parameters
-    ----------
-    cells : large_string array, shape (n_rows,)
-        A column without nulls.
-
-    Returns
-    -------
-    ndarray of bool, shape (n_rows,)
-        Whether each cell has at least one character.
-    """
+    """Which cells have a character."""
     offsets = _offsets(cells)
     return offsets[1:] > offsets[:-1]
 
 
 def trimmed(cells: pa.Array) -> pa.Array:
-    """Remove the blanks around each cell.
-
-    Parameters
-    ----------
-    cells : large_string array, shape (n_rows,)
-        A column.
-
-    Returns
-    -------
-    large_string array, shape (n_rows,)
-        The trimmed column.
-    """
+    """The cells without the blanks around them."""
     # As signed bytes, spaces, control characters and all non-ASCII characters are at most 32.
     may_have_blanks = np.frombuffer(characters(cells), np.int8).min(initial=127) <= ord(" ")
     return pc.utf8_trim(cells, BLANKS) if may_have_blanks else cells
 
 
 def matches(cells: pa.Array, pattern: str) -> np.ndarray:
-    """Find the cells that match a regular expression from start to end.
-
-    Parameters
-    ----------
-    cells : string array, shape (n_rows,)
-        A column without nulls.
-    pattern : str
-        In the syntax of RE2.
-
-    Returns
-    -------
-    ndarray of bool, shape (n_rows,)
-        Whether each cell matches.
-    """
+    """Which cells match an RE2 pattern from start to end."""
     return pc.match_substring_regex(cells, f"^(?:{pattern})$").to_numpy(zero_copy_only=False)
 
 
+def is_in(cells: pa.Array, words: Collection[str]) -> np.ndarray:
+    return pc.is_in(cells, pa.array(words, cells.type)).to_numpy(zero_copy_only=False)
+
+
+def _offsets(cells: pa.Array) -> np.ndarray:
+    """Where each cell starts in the data buffer, as Arrow's columnar format lays it out."""
+    return np.frombuffer(cells.buffers()[1], np.int64, len(cells) + 1, 8 * cells.offset)
+
+
 def check_size(n_rows: int, n_columns: int) -> None:
-    """Refuse a table that is past the limits.
-
-    Parameters
-    ----------
-    n_rows, n_columns : int
-        The shape of the table, or of the part read so far.
-
-    Raises
-    ------
-    DataError
-        If there are too many columns or cells.
-    """
+    """Refuse a table, or the part read so far, that is past the limits."""
     if n_columns > MAX_ENCODED_COLUMNS:
         raise DataError(
             f"the data take {n_columns:,} columns and the limit is {MAX_ENCODED_COLUMNS:,}; "
@@ -228,6 +125,23 @@ def check_size(n_rows: int, n_columns: int) -> None:
         )
 
 
-def _offsets(cells: pa.Array) -> np.ndarray:
-    """Where each cell starts in the data buffer, as Arrow's columnar format lays it out."""
-    return np.frombuffer(cells.buffers()[1], np.int64, len(cells) + 1, 8 * cells.offset)
+def check_expansion(n_rows: int, n_columns: int) -> None:
+    """Refuse sparse or packed data whose dense form is past the limits or the memory."""
+    check_size(n_rows, n_columns)
+    needed, usable = _BYTES_PER_CELL * int(n_rows) * int(n_columns), _usable_bytes()
+    if needed > usable:
+        raise DataError(
+            f"as a dense table of {n_rows:,} rows by {n_columns:,} columns the data need about "
+            f"{needed / 1e9:.1f} GB of memory, and {usable / 1e9:.1f} GB are available; "
+            "use a sample of the rows, or fewer columns"
+        )
+
+
+def _usable_bytes() -> int:
+    usable = psutil.virtual_memory().available
+    if hasattr(psutil, "RLIMIT_AS"):  # Linux and FreeBSD
+        process = psutil.Process()
+        cap, _ = process.rlimit(psutil.RLIMIT_AS)
+        if cap != psutil.RLIM_INFINITY:
+            usable = min(usable, cap - process.memory_info().vms)
+    return max(int(usable), 0)

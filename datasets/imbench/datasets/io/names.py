@@ -13,18 +13,7 @@ _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def column_names(given: Iterable[object]) -> list[str]:
-    """Make names trimmed, printable and distinct.
-
-    Parameters
-    ----------
-    given : iterable, of length n_columns
-        The names as they were found.
-
-    Returns
-    -------
-    list of str, of length n_columns
-        A column without a name is named after its position, and a repeated name gets a number.
-    """
+    """Trimmed, printable and distinct names. A missing one is made from its position."""
     names: dict[str, None] = {}
     seen: Counter[str] = Counter()
     for position, label in enumerate(given, start=1):
@@ -37,67 +26,23 @@ def column_names(given: Iterable[object]) -> list[str]:
 
 
 def printable(text: str) -> str:
-    """Write control characters as escapes, so that a terminal shows them and does not obey them.
-
-    Parameters
-    ----------
-    text : str
-        Text from a user's file.
-
-    Returns
-    -------
-    str
-        The text, safe to print.
-    """
+    """Write control characters as escapes, so that a terminal shows them and does not obey them."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def is_named_as_id(name: str) -> bool:
-    """Recognise a name like `id`, `patient_id` or `CustomerID`.
-
-    Parameters
-    ----------
-    name : str
-        A column's name.
-
-    Returns
-    -------
-    bool
-        Whether it is the name of an identifier.
-    """
+    """Recognise a name like `id`, `patient_id` or `CustomerID`."""
     words = _words(name)
     return bool(_ID_WORDS.intersection(words[:1] + words[-1:])) or name.endswith(("编号", "序号"))
 
 
 def is_named_as_code(name: str) -> bool:
-    """Recognise a name like `zip`, `InvoiceNo` or `diagnosis_code`.
-
-    Parameters
-    ----------
-    name : str
-        A column's name.
-
-    Returns
-    -------
-    bool
-        Whether it is the name of a code or of an identifier.
-    """
+    """Recognise a name like `zip`, `InvoiceNo` or `diagnosis_code`, or that of an identifier."""
     return is_named_as_id(name) or bool(_CODE_WORDS.intersection(_words(name)[-1:]))
 
 
 def is_named_as_row_labels(name: str) -> bool:
-    """Recognise a name like `Unnamed: 0` or `rownames`.
-
-    Parameters
-    ----------
-    name : str
-        A column's name.
-
-    Returns
-    -------
-    bool
-        Whether pandas or R gives this name to row labels.
-    """
+    """Recognise a name that pandas or R gives to row labels, like `Unnamed: 0` or `rownames`."""
     return _ROW_LABELS.fullmatch(name) is not None
 
 

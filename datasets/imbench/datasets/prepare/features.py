@@ -13,7 +13,7 @@ from imbench.datasets.errors import DataError
 from imbench.datasets.io.columns import spell
 from imbench.datasets.io.files import read_table, tidy_frame
 from imbench.datasets.io.grid import check_size
-from imbench.datasets.io.missing import DASHES, dashes_as_missing
+from imbench.datasets.io.values import DASHES, dashes_as_missing
 from imbench.datasets.prepare.choices import find_column, fold
 from imbench.datasets.spelling import listing
 

@@ -1,4 +1,4 @@
-"""Formats that store their columns' types and that a library reads."""
+"""The formats that a library reads: workbooks, Parquet, Stata, JSON Lines and libsvm."""
 
 import io
 import json
@@ -9,28 +9,57 @@ import warnings
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from imbench.datasets.errors import DataError
-from imbench.datasets.io.memory import check_expansion
-from imbench.datasets.io.numerals import plain_numbers
-from imbench.datasets.spelling import listing
+from imbench.datasets.io.grid import TextGrid, check_expansion, check_size
+from imbench.datasets.io.values import plain_numbers
+from imbench.datasets.spelling import listing, unknown
 
 _NO_RECORD = re.compile(r"\s*($|#|//|```)")
 
 
+def parse_workbook(content: bytes, sheet: str | None) -> tuple[TextGrid, list[str]]:
+    """One sheet as text, by default the largest visible one, and a note if there were several."""
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if sheet is not None and sheet not in book.sheet_names:
+            raise DataError(unknown("sheet", sheet, book.sheet_names))
+        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        names = [sheet] if sheet else visible
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=True) for name in names]
+    except CalamineError as error:
+        raise DataError(
+            f"it is not a workbook that can be read ({error}); "
+            "save it again as .xlsx or .csv without a password"
+        ) from None
+    filled = [candidate for candidate in sheets if candidate.start is not None]
+    if not filled:
+        return TextGrid.from_rows([]), []
+    taken = max(filled, key=lambda candidate: candidate.height * candidate.width)
+    check_size(taken.height, taken.width)
+    values = taken.to_python(skip_empty_area=False)
+    # A cell merged down a column shows its value beside every one of those rows.
+    for (top, left), (bottom, right) in taken.merged_cell_ranges or ():
+        if left == right < len(values[0]):
+            for row in values[top + 1 : bottom + 1]:
+                row[left] = values[top][left]
+    rows = enumerate(values, start=1)
+    cells = TextGrid.from_rows((number, [_as_text(value) for value in row]) for number, row in rows)
+    note = f"Read the sheet {taken.name!r}, the largest of {len(filled)}."
+    return cells, [note] if len(filled) > 1 else []
+
+
+def _as_text(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    text = repr(value)
+    # A fourth decimal keeps 1.234 from looking like a number with a thousands separator.
+    return text + "0" if text[-4:-3] == "." and "e" not in text else text.removesuffix(".0")
+
+
 def read_parquet(content: bytes) -> pd.DataFrame:
-    """Read a Parquet file.
-
-    Parameters
-    ----------
-    content : bytes
-        The file.
-
-    Returns
-    -------
-    DataFrame, shape (n_rows, n_columns)
-        Every column, and the index if it has a name.
-    """
+    """Every column, and the index if it has a name."""
     from pyarrow.parquet import ParquetFile
 
     try:
@@ -50,18 +79,7 @@ def read_parquet(content: bytes) -> pd.DataFrame:
 
 
 def read_stata(content: bytes) -> pd.DataFrame:
-    """Read a Stata file.
-
-    Parameters
-    ----------
-    content : bytes
-        The file.
-
-    Returns
-    -------
-    DataFrame, shape (n_rows, n_columns)
-        A column is categorical if all of its values have labels, and otherwise keeps its numbers.
-    """
+    """A column is categorical if all of its values have labels, and otherwise keeps its numbers."""
     try:
         frame = pd.read_stata(io.BytesIO(content), convert_categoricals=False)
     except (ValueError, KeyError, IndexError, OSError, StopIteration, struct.error) as error:
@@ -79,18 +97,7 @@ def read_stata(content: bytes) -> pd.DataFrame:
 
 
 def read_json_lines(text: str) -> pd.DataFrame:
-    """Read text that has one JSON object on each line.
-
-    Parameters
-    ----------
-    text : str
-        The file.
-
-    Returns
-    -------
-    DataFrame, shape (n_rows, n_columns)
-        A nested object gives columns such as `address.city`.
-    """
+    """One object on each line. A nested one gives columns such as `address.city`."""
     lines = enumerate(text.split("\n"), start=1)
     records = [_record(number, line) for number, line in lines if not _NO_RECORD.match(line)]
     if len(records) == 1:
@@ -132,18 +139,7 @@ def _record(number: int, line: str) -> dict[str, object]:
 
 
 def read_libsvm(text: str) -> pd.DataFrame:
-    """Read the sparse text format of libsvm and SVMlight.
-
-    Parameters
-    ----------
-    text : str
-        The file.
-
-    Returns
-    -------
-    DataFrame, shape (n_rows, n_columns)
-        `feature_1` and so on, numbered as in the file, then `qid` if there is one, and `label`.
-    """
+    """`feature_1` and so on, numbered as in the file, then `qid` if there is one, and `label`."""
     from sklearn.datasets import load_svmlight_file
 
     try:
