@@ -32,10 +32,9 @@ from imbench.methods import (
 )
 from imbench.methods.boosted.hist import GradientBoosting
 from imbench.runner.evaluation.answers import Answer, Need
-from imbench.runner.evaluation.shortcuts import class_pair, forests, knn, smo, svm, wrappers
+from imbench.runner.evaluation.shortcuts import ensembles, knn, smo, svm, wrappers
 from imbench.runner.evaluation.shortcuts.lookup import answer_together, resample_quickly
-from imbench.runner.evaluation.shortcuts.problem import Problem
-from imbench.runner.evaluation.shortcuts.rounding import overlapping
+from imbench.runner.evaluation.shortcuts.problem import Problem, overlapping
 
 CLASSIFIERS = Path(__file__).parents[2] / "conf" / "classifiers"
 pytestmark = pytest.mark.filterwarnings("ignore::imbench.methods.notices.FallbackWarning")
@@ -176,7 +175,7 @@ def test_svm_with_other_parameters(class_weight, data):
 
 @pytest.mark.parametrize("n_features", [5, 30])
 def test_svm_with_room_for_few_kernel_rows(monkeypatch, n_features):
-    monkeypatch.setattr(class_pair, "MEMORY_BUDGET", 1)
+    monkeypatch.setattr(svm, "MEMORY_BUDGET", 1)
     monkeypatch.setattr(smo, "PACKED_ENTRIES", 1)
     model, problem = SVC(C=300, gamma=0.3), split(*mixed(400, n_features))
     assert_same_as_plain([model], problem)
@@ -279,7 +278,7 @@ def test_an_ensemble_is_fitted_once_for_each_setting_of_its_other_parameters(mon
 
 @pytest.mark.parametrize("kind", [ensemble.RandomForestClassifier, ensemble.ExtraTreesClassifier])
 def test_a_simple_forest_is_grown_tree_by_tree(monkeypatch, kind):
-    assert forests.matches_library(kind)
+    assert ensembles.forest_matches_library(kind)
     monkeypatch.setattr(kind, "fit", None)
     assert all(answer_together([kind(2, random_state=0)], INPUTS["tiny"](), Need.LABELS))
 

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy, deepcopy
 from dataclasses import replace
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
+from sklearn import clone, config_context
 from sklearn.utils.extmath import softmax
 
 from imbench.runner.evaluation.answers import Answer, Need, ask
-from imbench.runner.evaluation.shortcuts.forests import votes_of_trees
 from imbench.runner.evaluation.shortcuts.problem import (
     Answers,
     Problem,
@@ -19,10 +20,13 @@ from imbench.runner.evaluation.shortcuts.problem import (
     identity,
     is_whole,
     kind_of,
+    seeded,
 )
 
 # From the largest ensemble, unfitted, and rising sizes: the answer of the ensemble of each size.
 Stages = Callable[[Any, list[int], Problem, Need], Iterator[Answer | None]]
+
+LARGEST_SEED = np.iinfo(np.int32).max
 
 
 class Family(NamedTuple):
@@ -60,7 +64,7 @@ def _fit(model: Any, problem: Problem) -> None:
 
 def _running_mean(forest: Any, sizes: list[int], problem: Problem, need: Need) -> Iterator[Answer]:
     total = np.zeros((len(problem.X_test), len(problem.classes)))
-    for size, votes in enumerate(votes_of_trees(forest, problem), start=1):
+    for size, votes in enumerate(_votes_of_trees(forest, problem), start=1):
         total += votes
         if size in sizes:
             yield _from_probabilities(problem.classes, total / size)
@@ -145,6 +149,60 @@ def _is_plain_lightgbm(model: Any) -> bool:
     harmless |= {"is_unbalance", "scale_pos_weight", "max_bin", "num_threads", "min_data_in_leaf"}
     further = model.get_params().keys() - type(model)().get_params().keys()
     return model.boosting_type == "gbdt" and not callable(model.objective) and further <= harmless
+
+
+def _votes_of_trees(forest: Any, problem: Problem) -> Iterator[np.ndarray]:
+    """Each tree's probabilities for the held-out rows, in the forest's order. It may be fitted."""
+    is_simple = (
+        kind_of(forest).startswith("sklearn.")
+        and problem.sample_weight is None
+        and all(value is None for value in (forest.class_weight, forest.max_samples))
+        and forest.n_jobs in (None, 1)
+        and isinstance(forest.bootstrap, bool)
+    )
+    kind: type = type(forest)
+    if is_simple and forest_matches_library(kind):
+        return _grown_one_by_one(forest, problem)
+    return _from_the_fitted_forest(forest, problem)
+
+
+@cache
+def forest_matches_library(kind: type) -> bool:
+    """Whether the installed scikit-learn still seeds and samples its trees as this module does."""
+    X = np.random.default_rng(0).random((80, 5))
+    problem = Problem(X[:60], np.arange(60) % 2, X[60:])
+    forest = kind(3, bootstrap=True, random_state=1)
+    ours = list(_grown_one_by_one(forest, problem))
+    return np.array_equal(ours, list(_from_the_fitted_forest(forest, problem)))
+
+
+def _from_the_fitted_forest(forest: Any, problem: Problem) -> Iterator[np.ndarray]:
+    _fit(forest, problem)
+    X_test = _single_precision(problem.X_test)
+    return (tree.predict_proba(X_test, check_input=False) for tree in forest.estimators_)
+
+
+def _grown_one_by_one(forest: Any, problem: Problem) -> Iterator[np.ndarray]:
+    """Without the forest's copying, which is half of a small forest's time."""
+    X, X_test = _single_precision(problem.X), _single_precision(problem.X_test)
+    size = len(problem.y)
+    tree = clone(forest.estimator)
+    tree.set_params(**{name: getattr(forest, name) for name in forest.estimator_params})
+    seeds = seeded(forest.random_state).randint(LARGEST_SEED, size=forest.n_estimators)
+    for number, seed in enumerate(seeds):
+        counts = None
+        if forest.bootstrap:
+            counts = np.bincount(seeded(seed).randint(0, size, size), minlength=size)
+        tree.random_state = seeded(seed)
+        with config_context(skip_parameter_validation=number > 0, assume_finite=True):
+            tree.fit(X, problem.y, sample_weight=counts, check_input=False)
+        yield tree.predict_proba(X_test, check_input=False)
+
+
+def _single_precision(X: np.ndarray) -> np.ndarray:
+    if np.abs(X).max() > np.finfo(np.float32).max:
+        raise ValueError("A value is too large for single precision.")
+    return X.astype(np.float32)
 
 
 _FOREST = Family("n_estimators", _running_mean, _has_no_out_of_bag_score)

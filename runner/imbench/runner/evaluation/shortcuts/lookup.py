@@ -42,21 +42,10 @@ class Templates:
 
 
 def answer_together(models: Sequence[Any], problem: Problem, need: Need) -> Answers:
-    """What each model would say about the held-out rows, with work shared between them.
+    """What each unfitted model would say about the held-out rows, with work shared between them.
 
-    Parameters
-    ----------
-    models : sequence of classifiers
-        Unfitted. They are not changed.
-    problem : Problem
-        The rows to fit on and to predict.
-    need : Need
-        Which outputs must be right.
-
-    Returns
-    -------
-    list of Answer or None
-        None for a class, subclass or parameter that no shortcut knows, and where a fit would raise.
+    The models are not changed. The answer is None for a class, subclass or parameter that no
+    shortcut knows, and where a fit would raise.
     """
 
     def answer(alike: list[Any]) -> Answers:
@@ -87,6 +76,7 @@ def resample_quickly(sampler: Any, problem: Problem) -> tuple[np.ndarray, np.nda
 
 
 def _shortcut_for(kind: str) -> Shortcut | None:
+    # Import statements, since the cache key covers only the modules that those reach.
     match kind:
         case "imbench.C45Classifier":
             from imbench.runner.evaluation.shortcuts import c45

@@ -1,4 +1,4 @@
-"""What every shortcut is given, and how it finds the settings that can share work."""
+"""What every shortcut is given, and the tests by which it groups settings and trusts scores."""
 
 import pickle
 import random
@@ -50,6 +50,12 @@ class Problem:
         """Each training row's place in ``classes``."""
         is_complete = self.classes[-1] == len(self.classes) - 1
         return self.y if is_complete else np.searchsorted(self.classes, self.y)
+
+    @cached_property
+    def largest_norm(self) -> float:
+        """The largest squared length of any row, which bounds the rounding of distances."""
+        with np.errstate(over="ignore"):
+            return max(np.einsum("ij,ij->i", X, X).max() for X in (self.X, self.X_test))
 
     def remembered(self, key: Any, compute: Callable[[], Any]) -> Any:
         """The result of ``compute``, which is called once for each key."""
@@ -106,3 +112,17 @@ def is_within(value: object, low: float, high: float) -> bool:
 def is_whole(value: object, low: float, high: float = 2**32 - 1) -> bool:
     """Whether it is an integer in this closed range."""
     return isinstance(value, Integral) and low <= int(value) <= high
+
+
+def overlapping(values: np.ndarray, errors: np.ndarray) -> np.ndarray:
+    """Which inexact values may, within the errors, change places with another on the last axis."""
+    order = np.argsort(values, axis=-1)
+    low, high = (np.take_along_axis(v, order, -1) for v in (values - errors, values + errors))
+    ceiling = np.maximum.accumulate(high, axis=-1)[..., :-1]
+    floor = np.minimum.accumulate(low[..., ::-1], axis=-1)[..., -2::-1]
+    touches = np.zeros(values.shape, dtype=bool)
+    touches[..., 1:] = low[..., 1:] <= ceiling
+    touches[..., :-1] |= high[..., :-1] >= floor
+    found = np.empty_like(touches)
+    np.put_along_axis(found, order, touches, -1)
+    return found & (errors > 0)

@@ -46,20 +46,7 @@ class _Class:
 
 
 def resample(sampler: Any, problem: Problem) -> Resampled | None:
-    """What ``fit_resample`` would return, or None where it may warn or raise.
-
-    Parameters
-    ----------
-    sampler : sampler
-        Of a class in ``lookup.SAMPLERS``. It is not changed.
-    problem : Problem
-        The rows to resample.
-
-    Returns
-    -------
-    X : ndarray of shape (n_resampled, n_features)
-    y : ndarray of shape (n_resampled,)
-    """
+    """What ``fit_resample`` would return, or None where it may warn or raise."""
     return _resample(sampler, problem) if matches_library(_library_class(sampler)) else None
 
 

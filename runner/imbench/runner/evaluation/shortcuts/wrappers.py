@@ -23,8 +23,8 @@ from imbench.runner.evaluation.shortcuts.problem import (
     identity,
     is_whole,
     kind_of,
+    overlapping,
 )
-from imbench.runner.evaluation.shortcuts.rounding import overlapping
 
 # So many training rows are scored, to see that the final model tells some of them apart.
 PROBES = 16
