@@ -118,7 +118,7 @@ SAVED = {
     "pandas index": as_csv(index=True),
     "r row names": as_csv(SAMPLE.set_axis(range(1, N + 1)), index=True, index_label=False),
     "empty rows": as_csv().replace("\n", "\n\n,,,,,,\n  \n"),
-    "trailing separators": as_csv(lineterminator=",\n"),
+    "trailing separators": as_csv().replace("\n", ",\n"),
     "stray spaces": as_csv(sep=";").replace(";", " ; "),
     "letter case": as_csv().replace("yes", " YES", 3).replace("Zürich", "ZÜRICH ", 2),
     **{f"missing as {gap}": as_csv(na_rep=gap) for gap in ("NA", "?", "#N/A", "null", "-", "None")},
