@@ -118,7 +118,7 @@ SAVED = {
     "pandas index": as_csv(index=True),
     "r row names": as_csv(SAMPLE.set_axis(range(1, N + 1)), index=True, index_label=False),
     "empty rows": as_csv().replace("\n", "\n\n,,,,,,\n  \n"),
-    "trailing separators": as_csv(lineterminator=",\n"),
+    "trailing separators": as_csv().replace("\n", ",\n"),
     "stray spaces": as_csv(sep=";").replace(";", " ; "),
     "letter case": as_csv().replace("yes", " YES", 3).replace("Zürich", "ZÜRICH ", 2),
     **{f"missing as {gap}": as_csv(na_rep=gap) for gap in ("NA", "?", "#N/A", "null", "-", "None")},
@@ -533,7 +533,7 @@ def test_arrow_splits_text_as_the_csv_module_does(delimiter):
         widths = rng.choice([3, 3, 3, 3, 0, 1, 5], size=4)
         text = "\n".join(delimiter.join(rng.choice(cells, width)) for width in widths)
         if quick := delimited._split_with_arrow(text, dialect, 3):
-            plain = grid.Grid.from_rows(delimited._rows(text, dialect))
+            plain = grid.TextGrid.from_rows(delimited._rows(text, dialect))
             assert filled_cells(quick) == filled_cells(plain), text
             n_compared += 1
     assert n_compared > 15

@@ -11,9 +11,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, matthews_corrcoef, recall_score, roc_auc_score
 
 from imbench.methods import AdjustedWarning, BlendClassifier
-from imbench.methods.blend.growing import LEAF, UNIT, Growth, grow_tree
 from imbench.methods.blend.member import thin
-from imbench.methods.blend.trees import Trees
+from imbench.methods.blend.trees import LEAF, UNIT, Growth, Trees, grow_tree
 from imbench.methods.decisions import best_rule, calibrate
 from imbench.methods.metrics import METRICS
 

@@ -4,10 +4,11 @@ import warnings
 from typing import Any
 
 import numpy as np
-from imblearn.over_sampling import SMOTE, BorderlineSMOTE
-from sklearn import config_context
+from imblearn.over_sampling import BorderlineSMOTE
 
-from imbench.methods.baselines.base import AppendingOverSampler, cap_neighbors
+from imbench.methods.base import COUNT, one_of
+from imbench.methods.baselines.base import AppendingOverSampler, rows_made_by, smote_rows
+from imbench.methods.notices import cap_neighbors
 
 
 class CappedSMOTE(AppendingOverSampler):
@@ -42,6 +43,7 @@ class CappedSMOTE(AppendingOverSampler):
     """
 
     _working_dtypes = (np.float64, np.float32)
+    _rules = {"k_neighbors": COUNT}
 
     def __init__(
         self, k_neighbors: int = 5, sampling_strategy: Any = "auto", random_state: Any = None
@@ -49,11 +51,6 @@ class CappedSMOTE(AppendingOverSampler):
         self.k_neighbors = k_neighbors
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        self._check_counts("k_neighbors")
 
     def _make_rows(self, X: np.ndarray, is_minority: np.ndarray, count: int) -> np.ndarray:
         return smote_rows(X, is_minority, count, self.k_neighbors, self.random_state)
@@ -98,6 +95,11 @@ class CappedBorderlineSMOTE(AppendingOverSampler):
     """
 
     _working_dtypes = (np.float64, np.float32)
+    _rules = {
+        "k_neighbors": COUNT,
+        "m_neighbors": COUNT,
+        "kind": one_of("borderline-1", "borderline-2"),
+    }
 
     def __init__(
         self,
@@ -113,13 +115,6 @@ class CappedBorderlineSMOTE(AppendingOverSampler):
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
 
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        self._check_counts("k_neighbors", "m_neighbors")
-        if self.kind not in ("borderline-1", "borderline-2"):
-            raise ValueError(f"kind must be 'borderline-1' or 'borderline-2', not {self.kind!r}.")
-
     def _make_rows(self, X: np.ndarray, is_minority: np.ndarray, count: int) -> np.ndarray:
         partners = int(is_minority.sum()) if self.kind == "borderline-1" else len(X)
         sampler = BorderlineSMOTE(
@@ -128,41 +123,7 @@ class CappedBorderlineSMOTE(AppendingOverSampler):
             kind=self.kind,
             random_state=self.random_state,
         )
-        made = _rows_made_by(sampler, X, is_minority, count)
+        made = rows_made_by(sampler, X, is_minority, count)
         if len(made) == 0:
             warnings.warn("No minority row is borderline, so none was made.", stacklevel=4)
         return made
-
-
-def smote_rows(
-    X: np.ndarray, is_minority: np.ndarray, count: int, k_neighbors: int, random_state: Any
-) -> np.ndarray:
-    """Make rows with imbalanced-learn's SMOTE.
-
-    Parameters
-    ----------
-    X : ndarray of shape (n_samples, n_features)
-        Finite features.
-    is_minority : ndarray of bool, shape (n_samples,)
-        The rows of the class to grow; at least two.
-    count : int
-        The number of rows to make.
-    k_neighbors : int
-        The neighbours of a row. It is lowered, with a warning, to what the class has.
-    random_state : int, RandomState or None
-        Seeds SMOTE.
-
-    Returns
-    -------
-    ndarray of shape (count, n_features)
-        The new rows.
-    """
-    k_neighbors = cap_neighbors("k_neighbors", k_neighbors, int(is_minority.sum()) - 1)
-    sampler = SMOTE(k_neighbors=k_neighbors, random_state=random_state)
-    return _rows_made_by(sampler, X, is_minority, count)
-
-
-def _rows_made_by(sampler: Any, X: np.ndarray, is_minority: np.ndarray, count: int) -> np.ndarray:
-    sampler.sampling_strategy = {1: int(is_minority.sum()) + count}
-    with config_context(assume_finite=True, skip_parameter_validation=True):
-        return sampler.fit_resample(X, is_minority.astype(np.intp))[0][len(X) :]

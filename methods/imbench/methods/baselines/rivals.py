@@ -9,9 +9,10 @@ from imblearn.under_sampling import EditedNearestNeighbours, TomekLinks
 from sklearn.neighbors import NearestNeighbors
 from sklearn.utils import check_random_state
 
-from imbench.methods.baselines.base import AppendingOverSampler, cap_neighbors
-from imbench.methods.baselines.capped import CappedSMOTE, smote_rows
-from imbench.methods.notices import FallbackWarning
+from imbench.methods.base import COUNT, one_of
+from imbench.methods.baselines.base import AppendingOverSampler, smote_rows, towards_neighbors
+from imbench.methods.baselines.capped import CappedSMOTE
+from imbench.methods.notices import FallbackWarning, cap_neighbors
 from imbench.methods.sampler import apportion
 
 
@@ -44,17 +45,14 @@ class CappedADASYN(AppendingOverSampler):
     [1, 1, 0, 0, 0, 1]
     """
 
+    _rules = {"n_neighbors": COUNT}
+
     def __init__(
         self, n_neighbors: int = 5, sampling_strategy: Any = "auto", random_state: Any = None
     ) -> None:
         self.n_neighbors = n_neighbors
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        self._check_counts("n_neighbors")
 
     def _make_rows(self, X: np.ndarray, is_minority: np.ndarray, count: int) -> np.ndarray:
         minority = X[is_minority]
@@ -71,9 +69,7 @@ class CappedADASYN(AppendingOverSampler):
         order = rng.permutation(len(minority))
         sources = np.repeat(order, apportion(difficulty[order], count))
         k = cap_neighbors("n_neighbors", self.n_neighbors, len(minority) - 1)
-        partners = _neighbors(minority, minority, k)[sources, rng.choice(k, size=count)]
-        steps = rng.uniform(size=(count, 1))
-        return minority[sources] + steps * (minority[partners] - minority[sources])
+        return towards_neighbors(minority, sources, _neighbors(minority, minority, k), rng)
 
 
 def _neighbors(X: np.ndarray, members: np.ndarray, k: int) -> np.ndarray:
@@ -125,6 +121,8 @@ class CappedSMOTEENN(_CleanedSMOTE):
     Learning Training Data", 2004.
     """
 
+    _rules = {"enn_neighbors": COUNT, "kind_sel": one_of("all", "mode")}
+
     def __init__(
         self,
         k_neighbors: int = 5,
@@ -136,13 +134,6 @@ class CappedSMOTEENN(_CleanedSMOTE):
         super().__init__(k_neighbors, sampling_strategy, random_state)
         self.enn_neighbors = enn_neighbors
         self.kind_sel = kind_sel
-
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        self._check_counts("enn_neighbors")
-        if self.kind_sel not in ("all", "mode"):
-            raise ValueError(f"kind_sel must be 'all' or 'mode', not {self.kind_sel!r}.")
 
     def _cleaner(self, n_rows: int) -> Any:
         k = cap_neighbors("enn_neighbors", self.enn_neighbors, n_rows - 1)

@@ -1,16 +1,17 @@
 """SyMProD: synthetic minority rows based on a probabilistic distribution."""
 
 import warnings
-from numbers import Real
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.utils import check_random_state, check_scalar, gen_batches
+from sklearn.utils import check_random_state, gen_batches
 
-from imbench.methods.baselines.base import AppendingOverSampler, cap_neighbors
-from imbench.methods.neighbors import Tree
-from imbench.methods.notices import AdjustedWarning
+from imbench.methods.base import COUNT, POSITIVE, real
+from imbench.methods.baselines.base import AppendingOverSampler
+from imbench.methods.neighbors import SearchTree
+from imbench.methods.notices import AdjustedWarning, cap_neighbors
 
 # In a larger class, distances are summed over a sample of this many rows.
 CLOSENESS_ROWS = 2000
@@ -61,6 +62,13 @@ class SyMProD(AppendingOverSampler):
     [1, 1, 0, 0, 0, 0, 1, 1]
     """
 
+    _rules = {
+        "k_neighbors": COUNT,
+        "m_neighbors": COUNT,
+        "cutoff": partial(real, min_val=0),
+        "outlier_z": POSITIVE,
+    }
+
     def __init__(
         self,
         k_neighbors: int = 7,
@@ -77,13 +85,6 @@ class SyMProD(AppendingOverSampler):
         self.sampling_strategy = sampling_strategy
         self.random_state = random_state
 
-    def check_params(self) -> None:
-        """Raise ValueError or TypeError if a parameter is invalid whatever the data."""
-        super().check_params()
-        self._check_counts("k_neighbors", "m_neighbors")
-        check_scalar(self.cutoff, "cutoff", Real, min_val=0)
-        check_scalar(self.outlier_z, "outlier_z", Real, min_val=0, include_boundaries="neither")
-
     def _make_rows(self, X: np.ndarray, is_minority: np.ndarray, count: int) -> np.ndarray:
         rng = check_random_state(self.random_state)
         minority_at = self._without_outliers(X, np.flatnonzero(is_minority))
@@ -94,14 +95,16 @@ class SyMProD(AppendingOverSampler):
         k = cap_neighbors("k_neighbors", self.k_neighbors, min(len(minority) - 1, len(majority)))
         m = cap_neighbors("m_neighbors", self.m_neighbors, len(minority) - 1)
         closeness = _closeness(minority, rng)
-        minority_tau = _tau(closeness, *Tree(minority).nearest_others(k))
-        majority_tau = _tau(_closeness(majority, rng), *Tree(majority).nearest(minority, k))
+        minority_tau = _tau(closeness, *SearchTree(minority).nearest_others(k))
+        majority_tau = _tau(_closeness(majority, rng), *SearchTree(majority).nearest(minority, k))
 
         self.cutoff_, kept = _lower_cutoff(minority_tau, majority_tau, self.cutoff, enough=m + 1)
         self.source_indices_ = minority_at[kept]
         self.source_probabilities_ = _source_probabilities(minority_tau[kept], majority_tau[kept])
         sources = rng.choice(len(kept), size=count, p=self.source_probabilities_)
-        members = np.column_stack([sources, Tree(minority[kept]).nearest_others(m)[1][sources]])
+        members = np.column_stack(
+            [sources, SearchTree(minority[kept]).nearest_others(m)[1][sources]]
+        )
         return _mix(X[self.source_indices_], members, closeness[kept], rng)
 
     def _without_outliers(self, X: np.ndarray, positions: np.ndarray) -> np.ndarray:
