@@ -25,11 +25,11 @@ from imbench.datasets import (
 from imbench.datasets.catalogue import credit_pool
 from imbench.datasets.catalogue import index as catalogue
 from imbench.datasets.catalogue.bundled import read_bundled
-from imbench.datasets.catalogue.errors import MissingExtraError
 from imbench.datasets.catalogue.r_packages import read_r_data
 from imbench.datasets.description import DatasetEntry
+from imbench.datasets.errors import MissingExtraError
 from imbench.datasets.prepare import leaks
-from imbench.datasets.spelling import unknown
+from imbench.datasets.wording import unknown
 
 SUITES = catalogue.suites()
 ENTRIES = catalogue.entries()

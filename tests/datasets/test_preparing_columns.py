@@ -18,7 +18,7 @@ from imbench.datasets import (
     read_features,
     read_table,
 )
-from imbench.datasets.prepare.duplicates import row_patterns
+from imbench.datasets.prepare.groups import row_patterns
 
 N = 400
 RNG = np.random.default_rng(0)

@@ -149,11 +149,11 @@ SAVED = {
 
 @pytest.mark.parametrize("way", SAVED)
 def test_each_way_of_saving_gives_the_same_data(way, save):
-    data = from_table(read_table(save(SAVED[way])))
+    data = from_table(read_table(save(SAVED[way])), time="none")
     X = data.X.set_axis(list(EXPECTED), axis=1).astype({"city": "str"})
     pd.testing.assert_frame_equal(X, EXPECTED, atol=0, rtol=0)
     assert np.array_equal(data.y, SAMPLE["churn"] == "yes")
-    assert data.content_hash == from_table(SAMPLE).content_hash
+    assert data.content_hash == from_table(SAMPLE, time="none").content_hash
     if "header" not in way:
         assert list(data.X) == list(EXPECTED)
 
@@ -352,7 +352,9 @@ def test_a_config_entry_reads_a_file_beside_it(tmp_path):
 
 
 def test_new_rows_are_cleaned_as_the_training_rows_were(save):
-    data = from_table(SAMPLE.assign(rooms=["01", "02", "3+", "3+"] * 10), target="churn")
+    data = from_table(
+        SAMPLE.assign(rooms=["01", "02", "3+", "3+"] * 10), target="churn", time="none"
+    )
     text = "rooms;CITY;member;joined;income;score;age\n01; ZÜRICH;TRUE;31.01.2024;1.200,5;;40\n"
     new = read_features(save(text), data.X.head(0))
     assert new.dtypes.astype(str).equals(data.X.dtypes.astype(str))
@@ -492,7 +494,7 @@ def test_codes_that_resemble_numbers_are_text(values, save):
 def test_an_unnamed_first_column_of_dates_or_measurements_is_a_feature(save):
     for name in ("joined", "income"):
         table = read_table(save(as_csv(SAMPLE.set_index(name).rename_axis(None), index=True)))
-        assert from_table(table).X["column_1"].tolist() == SAMPLE[name].tolist()
+        assert from_table(table, time="none").X["column_1"].tolist() == SAMPLE[name].tolist()
 
 
 def test_escape_codes_reach_no_name_note_or_message(save):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from imbench.runner.estimators.finder import CodeFinder
+from imbench.runner.blueprints.finder import CodeFinder
 
 JITTER = """
     from noise_level import LEVEL

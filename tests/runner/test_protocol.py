@@ -18,9 +18,9 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from imbench.datasets import Dataset, load
+from imbench.datasets.damage import damaged
 from imbench.methods.metrics import METRICS, Predictions
-from imbench.runner.estimators.blueprint import Blueprint
-from imbench.runner.evaluation.damage import damaged
+from imbench.runner.blueprints.blueprint import Blueprint
 from imbench.runner.evaluation.evaluator import Evaluator
 from imbench.runner.evaluation.tuning import race
 from imbench.runner.planning.cells import (

@@ -31,7 +31,8 @@ from imbench.methods import (
     TunedThreshold,
 )
 from imbench.methods.boosted.hist import GradientBoosting
-from imbench.runner.evaluation.answers import Answer, Need
+from imbench.methods.metrics import Need
+from imbench.runner.evaluation.pipeline import Answer
 from imbench.runner.evaluation.shortcuts import ensembles, knn, smo, svm, wrappers
 from imbench.runner.evaluation.shortcuts.lookup import answer_together, resample_quickly
 from imbench.runner.evaluation.shortcuts.problem import Problem, overlapping

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from imbench.runner import store
-from imbench.runner.estimators.finder import ALWAYS_USED, CodeFinder
+from imbench.runner.blueprints.finder import ALWAYS_USED, CodeFinder
 
 ROOT = Path(__file__).parents[2]
 ONE_CELL = "datasets=[wine] methods=[own] classifiers=[cart] protocol=holdout"
@@ -116,7 +116,7 @@ def test_only_code_that_cells_run_is_in_their_keys(tmp_path):
     ]
     script = (
         f"import sys; sys.path[:0] = {list(map(str, roots))};"
-        "from imbench.runner.estimators.finder import ALWAYS_USED, CodeFinder;"
+        "from imbench.runner.blueprints.finder import ALWAYS_USED, CodeFinder;"
         "print(CodeFinder().find([*ALWAYS_USED, 'imbench.methods.CappedSMOTE']).digest)"
     )
 
@@ -127,7 +127,7 @@ def test_only_code_that_cells_run_is_in_their_keys(tmp_path):
 
     before = CodeFinder().find([*ALWAYS_USED, "imbench.methods.CappedSMOTE"]).digest
     assert digest_after("evaluation/pipeline.py", "# a comment\n") == before
-    for unrelated in ("spelling.py", "arff.py", "somo.py", "prose.py", "cli.py"):
+    for unrelated in ("datasets/wording.py", "arff.py", "somo.py", "findings.py", "cli.py"):
         assert digest_after(unrelated, "ADDED = 1\n") == before, unrelated
     assert digest_after("evaluation/pipeline.py", "ADDED = 1\n") != before
 

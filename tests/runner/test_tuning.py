@@ -15,7 +15,7 @@ from sklearn.svm import SVC
 
 from imbench.datasets.dataset import Dataset
 from imbench.methods.metrics import METRICS, Metric, MetricOfLabels
-from imbench.runner.estimators.blueprint import Blueprint
+from imbench.runner.blueprints.blueprint import Blueprint
 from imbench.runner.evaluation import fold as folds
 from imbench.runner.evaluation import tuning
 from imbench.runner.evaluation.evaluator import Evaluator

@@ -7,9 +7,9 @@ import pytest
 
 from imbench.results.config import Config
 from imbench.runner.backends import processor
+from imbench.runner.blueprints.trust import untrusted_code
 from imbench.runner.config.experiment import load_experiment
 from imbench.runner.config.user_folder import UserFolder
-from imbench.runner.estimators.trust import untrusted_code
 
 PUBLISHED = Path(__file__).parents[2] / "results" / "published"
 

@@ -8,11 +8,11 @@ from .errors import DataError as DataError
 from .families import find_families as find_families
 from .io.files import read_table as read_table
 from .paths import entries_for_path as entries_for_path
-from .prepare.duplicates import duplicate_groups as duplicate_groups
 from .prepare.encoder import make_encoder as make_encoder
 from .prepare.features import column_types as column_types
 from .prepare.features import empty_frame as empty_frame
 from .prepare.features import read_features as read_features
+from .prepare.groups import duplicate_groups as duplicate_groups
 from .prepare.preparing import from_arrays as from_arrays
 from .prepare.preparing import from_table as from_table
 from .prepare.roles import find_number_codes as find_number_codes

@@ -1,6 +1,6 @@
 """A data set's config entry. Quick to import: no pandas here."""
 
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Self
 
 from pydantic import (
     Field,
@@ -10,17 +10,10 @@ from pydantic import (
     model_validator,
 )
 
+from imbench.datasets.damage import Damage
 from imbench.datasets.validation import Model, Spec, ValueLists
 
 Share = Annotated[float, Field(ge=0, lt=1)]
-
-
-class Damage(NamedTuple):
-    """Shares of the training rows' labels to change, values to blank, and minority rows to drop."""
-
-    label_noise: float = 0.0
-    missing_values: float = 0.0
-    minority_removed: float = 0.0
 
 
 class Entry(Model):

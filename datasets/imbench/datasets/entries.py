@@ -16,13 +16,12 @@ from imbench.datasets.dataset import Dataset
 from imbench.datasets.description import DatasetEntry
 from imbench.datasets.errors import DataError
 from imbench.datasets.io.files import read_table
-from imbench.datasets.io.names import printable
 from imbench.datasets.paths import partition_files
 from imbench.datasets.prepare.choices import Choices
 from imbench.datasets.prepare.features import text_columns
 from imbench.datasets.prepare.preparing import from_arrays, from_partitions, from_table, revise
-from imbench.datasets.spelling import listing
 from imbench.datasets.validation import validate
+from imbench.datasets.wording import listing, printable
 
 # Five folds need a row of each class in every test fold.
 _FEWEST_ROWS = 5

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from imbench.datasets.errors import DataError
-from imbench.datasets.spelling import unknown
 from imbench.datasets.validation import Spec
+from imbench.datasets.wording import unknown
 
 
 def call(spec: Spec, seed: int) -> object:

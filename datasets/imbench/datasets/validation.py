@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
-from imbench.datasets.spelling import unknown
+from imbench.datasets.wording import unknown
 
 Checked = TypeVar("Checked", bound=BaseModel)
 _WORDING = {

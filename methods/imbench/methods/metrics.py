@@ -16,6 +16,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+# Stored cells are recognised by these words.
+CLASS_ABSENT = "A class has no row in this test fold, so some metrics have no value."
+
 
 class Counts(NamedTuple):
     """Along the last axis, each class's rows that were rightly predicted, predicted, and present.

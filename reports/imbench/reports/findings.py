@@ -13,7 +13,7 @@ from imbench.reports.kinds.overview import lost_cells
 from imbench.reports.kinds.verdict import MEANING, has_tests, place, record, verdict
 from imbench.reports.options import Subset
 from imbench.reports.outputs import planned_outputs
-from imbench.reports.wording import capital, count, listing, number
+from imbench.reports.wording import and_list, capital, count, number
 
 
 def opening(run: Run) -> Text:
@@ -28,7 +28,7 @@ def cautions(run: Run) -> list[str]:
     found = [OPTIMISTIC] * run.optimistic
     if run.results.edited:
         found.append(
-            f"Changed since the run, or from another run: {listing(run.results.edited, 4)}. "
+            f"Changed since the run, or from another run: {and_list(run.results.edited, 4)}. "
             "The manifest may not describe these numbers."
         )
     return found
@@ -80,7 +80,7 @@ def _finding(ranking: Ranking) -> Iterator[str]:
     if len(leaders) > 1:
         yield (
             f"{setting}, the first rank by {metric} on {datasets} is shared by "
-            f"{listing(leaders, 3)}."
+            f"{and_list(leaders, 3)}."
         )
     elif ranking.families == 1 and not ranking.has_gaps:
         yield f"{setting}, {leaders[0]} has the best mean {metric}, {mean}."

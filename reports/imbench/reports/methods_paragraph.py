@@ -9,7 +9,7 @@ from imbench.reports.analysis import statistics
 from imbench.reports.analysis.run import Run
 from imbench.reports.kinds.scores import choice_notes
 from imbench.reports.outputs import Spec, planned_outputs
-from imbench.reports.wording import count, listing
+from imbench.reports.wording import and_list, count
 from imbench.results.config import Split
 from imbench.results.manifest import DataFacts, Origin
 
@@ -53,19 +53,19 @@ def _test_sentences(run: Run, specs: list[Spec]) -> Iterator[str]:
     tests = dict.fromkeys(TESTS[spec.get("test", "wilcoxon")] for spec in tested)
     related = ", counting related ones once," * (units < len(run.datasets))
     yield (
-        f"We compared mean {listing(metrics)} across data sets{related} by mean ranks and by "
+        f"We compared mean {and_list(metrics)} across data sets{related} by mean ranks and by "
         f"{', and by '.join(tests)}."
     )
 
 
 def _grid_sentences(run: Run) -> Iterator[str]:
-    labels = listing(run.labels("dataset"), 12)
+    labels = and_list(run.labels("dataset"), 12)
     data = f"on {count(len(run.datasets), 'data set')} ({labels})"
     paired = run.paired
     rivals = [label for label, ran in zip(run.contender_labels, paired, strict=True) if ran.any()]
     contexts = [label for label, ran in zip(run.context_labels, paired.T, strict=True) if ran.any()]
-    settings = run.setting if len(run.contexts) == 1 else f"with {listing(contexts)}"
-    yield f"We evaluated {listing(rivals)}, {settings}, {data}."
+    settings = run.setting if len(run.contexts) == 1 else f"with {and_list(contexts)}"
+    yield f"We evaluated {and_list(rivals)}, {settings}, {data}."
     if not paired.all():
         yield from _unpaired_sentences(run.across("method"))
     if multiclass := run.multiclass_datasets:
@@ -79,7 +79,7 @@ def _grid_sentences(run: Run) -> Iterator[str]:
 def _unpaired_sentences(run: Run) -> Iterator[str]:
     alone = [name for name, entry in run.entries["classifier"].items() if entry.stands_alone]
     if ran_alone := [name for name in alone if run.paired[:, run.contexts.index(name)].any()]:
-        labels = listing(run.label("classifier", name) for name in ran_alone)
+        labels = and_list(run.label("classifier", name) for name in ran_alone)
         yield f"{labels} ran with no further method."
     skipped = [
         f"{run.contender_labels[j]} with {run.context_labels[k]}"
@@ -88,12 +88,12 @@ def _unpaired_sentences(run: Run) -> Iterator[str]:
         if not run.paired[j, k] and name not in alone
     ]
     if skipped:
-        yield f"We left out {listing(skipped, 6)}."
+        yield f"We left out {and_list(skipped, 6)}."
 
 
 def _which(run: Run, datasets: list[str]) -> str:
     """The labels of some data sets in brackets, or nothing if they are all of the run's."""
-    labels = listing((run.label("dataset", name) for name in datasets), 6)
+    labels = and_list((run.label("dataset", name) for name in datasets), 6)
     return f" (on {labels})" if len(datasets) < len(run.datasets) else ""
 
 
@@ -111,7 +111,7 @@ def _split_sentences(run: Run) -> Iterator[str]:
     split, seeds = run.config.protocol.split, run.config.seeds
     designs = {name: f"Scores come from {_design(split, f)}" for name, f in run.facts.items()}
     yield from _per_dataset(run, designs)
-    yield f"The experiment was run with {count(len(seeds), 'random seed')} ({listing(seeds, 10)})."
+    yield f"The experiment was run with {count(len(seeds), 'random seed')} ({and_list(seeds, 10)})."
     yield from _per_dataset(run, {name: _grouping(run, name) for name in run.facts})
 
 
@@ -183,7 +183,7 @@ def _damage(entry: DatasetEntry) -> str:
         "of the feature values were removed at random": entry.missing_values,
     }
     done = [f"{100 * share:g}% {what}" for what, share in shares.items() if share]
-    return f"In the training rows only, {listing(done)}" if done else ""
+    return f"In the training rows only, {and_list(done)}" if done else ""
 
 
 def _tuning_sentence(run: Run) -> str:
@@ -205,7 +205,7 @@ def _tuning_sentence(run: Run) -> str:
     if tuning.repeats > 1 and not tuning.splitter:
         limit = f" on up to {tuning.repeat_up_to:,} rows" if tuning.repeat_up_to else ""
         search += f", repeated {tuning.repeats} times{limit},"
-    grids = "; ".join(f"{listing(labels)}: {grid}" for grid, labels in owners.items())
+    grids = "; ".join(f"{and_list(labels)}: {grid}" for grid, labels in owners.items())
     metric = run.metric_label(run.main_metric)
     return (
         f"Hyperparameters were chosen by mean {metric} in {search} inside each training set "
@@ -231,4 +231,4 @@ def _provenance_sentences(run: Run) -> Iterator[str]:
 
 
 def _software(origin: Origin) -> str:
-    return listing(f"{name} {version}" for name, version in origin.versions.items())
+    return and_list(f"{name} {version}" for name, version in origin.versions.items())

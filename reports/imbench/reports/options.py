@@ -10,8 +10,8 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import BeforeValidator, ValidationInfo, create_model, field_validator
 
-from imbench.datasets.spelling import unknown
 from imbench.datasets.validation import Model
+from imbench.datasets.wording import unknown
 from imbench.results.config import Config
 
 

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterable
 
+from imbench.datasets.wording import listing
+
 NO_VALUE = "–"
 DECIMALS = 3
 
@@ -30,13 +32,9 @@ def count(how_many: int, noun: str) -> str:
     return f"{how_many:,} {noun if how_many == 1 else plural}"
 
 
-def listing(names: Iterable[object], most: int | None = None) -> str:
-    """'a, b and c', or past the limit 'a, b and 5 more'."""
-    words = [str(name) for name in names]
-    if most is not None and len(words) > most + 1:
-        words = [*words[:most], f"{len(words) - most} more"]
-    comma = "; " if any(", " in word for word in words) else ", "
-    return " and ".join(filter(None, [comma.join(words[:-1]), *words[-1:]]))
+def and_list(names: Iterable[object], most: int | None = None) -> str:
+    """For a sentence: 'a, b and c'."""
+    return listing(names, most, " and ")
 
 
 def capital(text: str) -> str:

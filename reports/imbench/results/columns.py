@@ -7,8 +7,6 @@ STATUSES = ["ok", "unchanged", "fallback", "skipped", "failed", "timeout"]
 FAILURES = ("failed", "timeout")
 # The message of a cell that lies in a merged grid, but in none of the merged folders.
 NOT_RUN = "None of the merged folders ran this cell."
-# Part of the message of a cell whose test fold lacks a class.
-CLASS_ABSENT = "A class has no row in this test fold, so some metrics have no value."
 COUNTS = [
     f"{rows}_{side}"
     for rows in ("train", "resampled", "test")

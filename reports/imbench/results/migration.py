@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from imbench.methods.metrics import CLASS_ABSENT
 from imbench.results.canonical import TARGET, specs_in
-from imbench.results.columns import CLASS_ABSENT
 from imbench.results.config import built_in_columns
 from imbench.results.manifest import Manifest
 

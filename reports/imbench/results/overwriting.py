@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from imbench.datasets.spelling import listing
+from imbench.datasets.wording import listing
 from imbench.results.canonical import canonical
 from imbench.results.config import Config
 from imbench.results.errors import ResultError

@@ -8,11 +8,11 @@ import threading
 from collections.abc import Iterator, Sequence
 
 from imbench.datasets.errors import DataError
-from imbench.datasets.spelling import unknown
+from imbench.datasets.wording import unknown
 from imbench.results.errors import ResultError
 from imbench.runner.commands.parsing import BAD_INPUT, INTERRUPTED
 from imbench.runner.errors import StoreError, UsageError
-from imbench.runner.terminal import printable
+from imbench.runner.terminal import printable_lines
 
 # Each is a module of imbench.runner.commands.
 COMMANDS = ("compare", "predict", "report", "verify", "merge", "prune", "list")
@@ -46,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("\nStopped. Run the same command to go on from the cached cells.", file=sys.stderr)
         return INTERRUPTED
     except (UsageError, StoreError, DataError, ResultError, OSError) as error:
-        print(f"error: {printable(str(error))}", file=sys.stderr)
+        print(f"error: {printable_lines(str(error))}", file=sys.stderr)
         return BAD_INPUT
 
 

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 import imbench.datasets
-from imbench.datasets.spelling import unknown
 from imbench.datasets.validation import Model, Spec, validate
+from imbench.datasets.wording import unknown
 from imbench.results.config import MethodEntry
+from imbench.runner.blueprints.checks import Check
 from imbench.runner.errors import UsageError, describe
-from imbench.runner.estimators.checks import Check
 from imbench.runner.planning.plan import Plan
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from imbench.datasets.catalogue.index import conf_dir
-from imbench.datasets.spelling import listing
+from imbench.datasets.wording import listing
 from imbench.results.columns import FAILURES, TIMINGS
 from imbench.results.config import Config, EstimatorEntry
 from imbench.results.folder import Results, read_results

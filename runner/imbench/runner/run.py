@@ -14,7 +14,7 @@ import pandas as pd
 from rich.console import Console
 
 import imbench.reports
-from imbench.datasets.spelling import listing
+from imbench.datasets.wording import listing
 from imbench.results import curves
 from imbench.results.errors import ResultError
 from imbench.results.folder import Results, read_results, write_results

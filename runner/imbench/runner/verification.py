@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.console import Console
 
 from imbench.datasets.description import DatasetEntry
-from imbench.datasets.spelling import listing
+from imbench.datasets.wording import listing
 from imbench.methods.metrics import METRICS
 from imbench.results.columns import NOT_RUN
 from imbench.results.folder import Results, read_results
@@ -17,6 +17,8 @@ from imbench.results.matching import differing_scores
 from imbench.results.migration import redefined_metrics
 from imbench.runner.backends import launching, processor
 from imbench.runner.backends.processor import Processor
+from imbench.runner.blueprints.specs import OBJECT, specs_in
+from imbench.runner.blueprints.trust import untrusted_code, untrusted_files
 from imbench.runner.collection import (
     PICKED,
     Row,
@@ -30,8 +32,6 @@ from imbench.runner.config.resolving import variant_name
 from imbench.runner.config.settings import Settings
 from imbench.runner.config.user_folder import UserFolder
 from imbench.runner.errors import UsageError
-from imbench.runner.estimators.specs import OBJECT, specs_in
-from imbench.runner.estimators.trust import untrusted_code, untrusted_files
 from imbench.runner.execution import execute_plans
 from imbench.runner.planning.cells import Cell
 from imbench.runner.planning.plan import Plan, Planner

@@ -10,41 +10,23 @@ from typing import Any
 import yaml
 
 from imbench.datasets.errors import DataError
-from imbench.datasets.spelling import unknown
+from imbench.datasets.wording import unknown
 
 
 def conf_dir() -> Path:
-    """Find the folder of shipped configs.
-
-    Returns
-    -------
-    Path
-        The checkout's folder in a checkout, else the wheel's copy.
-    """
+    """The shipped configs: the checkout's folder in a checkout, else the wheel's copy."""
     namespace = Path(__file__).resolve().parents[2]
     installed = namespace / "conf"
     return installed if installed.is_dir() else namespace.parents[1] / "conf"
 
 
 def entries() -> dict[str, dict[str, Any]]:
-    """Read the entries of the data sets that have a file of their own. None needs the network.
-
-    Returns
-    -------
-    dict
-        Each data set's config entry, by name.
-    """
+    """By name, the entries of the data sets that have a file of their own. None needs a network."""
     return {name: config[name] for name, config in _configs().items() if name in config}
 
 
 def suites() -> dict[str, list[str]]:
-    """List the shipped suites.
-
-    Returns
-    -------
-    dict
-        The names of each suite's data sets, by the suite's name.
-    """
+    """The names of each shipped suite's data sets."""
     return {
         name: [member for member in config.get("defaults", config) if member != "_self_"]
         for name, config in _configs().items()
@@ -53,18 +35,7 @@ def suites() -> dict[str, list[str]]:
 
 
 def entry(name: str) -> dict[str, Any]:
-    """Read the config entry of one shipped data set.
-
-    Parameters
-    ----------
-    name : str
-        The name of a data set, which may be one that only a suite's file describes.
-
-    Returns
-    -------
-    dict
-        A fresh copy of the entry.
-    """
+    """A fresh copy of a shipped data set's entry, even if only a suite's file describes it."""
     paths = _paths()
     if name in paths:
         config = _read(paths[name])

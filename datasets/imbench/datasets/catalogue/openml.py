@@ -13,7 +13,7 @@ from imbench.datasets.errors import DataError
 from imbench.datasets.io.grid import check_size
 from imbench.datasets.prepare.choices import Choices, find_column
 from imbench.datasets.prepare.preparing import from_table
-from imbench.datasets.spelling import listing
+from imbench.datasets.wording import listing
 
 _OTHER_WAY = "or download its ARFF file and give that as `file`"
 

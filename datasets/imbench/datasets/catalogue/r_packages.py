@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from imbench.datasets.catalogue.errors import MissingExtraError
 from imbench.datasets.catalogue.labelling import labelled
 from imbench.datasets.dataset import Dataset
-from imbench.datasets.errors import DataError
+from imbench.datasets.errors import DataError, MissingExtraError
 
 
 def read_r_data(

@@ -16,7 +16,7 @@ from imbench.datasets.io.frames import annotate
 from imbench.datasets.io.grid import TextGrid, check_expansion
 from imbench.datasets.io.names import column_names
 from imbench.datasets.io.values import NO_QUANTITY, plain_numbers
-from imbench.datasets.spelling import listing, unknown
+from imbench.datasets.wording import listing, unknown
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _VALUE = re.compile(rf"(?:^|,)\s*((?:{_QUOTED})(?=\s*(?:,|$))|[^,]*)\s*")

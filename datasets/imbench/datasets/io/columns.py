@@ -31,7 +31,7 @@ from imbench.datasets.io.values import (
     to_dates,
     to_numbers,
 )
-from imbench.datasets.spelling import listing
+from imbench.datasets.wording import listing
 
 _BOOLEANS = {"true": 1.0, "false": 0.0, "wahr": 1.0, "falsch": 0.0}
 # A column with this share of numbers or dates is meant to hold nothing else.

@@ -21,9 +21,9 @@ from imbench.datasets.io.library_formats import (
     read_parquet,
     read_stata,
 )
-from imbench.datasets.io.names import column_names, printable
+from imbench.datasets.io.names import column_names
 from imbench.datasets.limits import MAX_FILE_BYTES
-from imbench.datasets.spelling import unknown
+from imbench.datasets.wording import printable, unknown
 
 _FEW_COLUMNS = 64
 

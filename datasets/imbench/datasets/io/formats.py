@@ -12,7 +12,7 @@ import chardet
 
 from imbench.datasets.errors import DataError
 from imbench.datasets.limits import MAX_FILE_BYTES
-from imbench.datasets.spelling import listing
+from imbench.datasets.wording import listing
 
 _MOST_LAYERS = 3
 _ENOUGH_ASCII = 200_000

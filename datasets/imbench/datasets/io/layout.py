@@ -13,7 +13,7 @@ from imbench.datasets.errors import DataError
 from imbench.datasets.io.grid import BLANKS, TextGrid, is_filled, matches, trimmed
 from imbench.datasets.io.names import is_named_as_code
 from imbench.datasets.io.values import NO_QUANTITY
-from imbench.datasets.spelling import listing
+from imbench.datasets.wording import listing
 
 _MOST_TITLES = 20
 _RULE = r"[-=:_+ ]*[-=]{3}[-=:_+ ]*"

@@ -14,7 +14,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from imbench.datasets.errors import DataError
 from imbench.datasets.io.grid import TextGrid, check_expansion, check_size
 from imbench.datasets.io.values import plain_numbers
-from imbench.datasets.spelling import listing, unknown
+from imbench.datasets.wording import listing, unknown
 
 _NO_RECORD = re.compile(r"\s*($|#|//|```)")
 

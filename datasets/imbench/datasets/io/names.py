@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from imbench.datasets.wording import printable
+
 _ID_WORDS = {"id", "uid", "uuid", "guid", "identifier"}
 _CODE_WORDS = {"code", "key", "no", "nr", "num", "number", "index", "ref", "zip", "postcode", "row"}
 # What pandas, R, readr and Arrow call row labels when they read them as a column.
 _ROW_LABELS = re.compile(r"Unnamed: 0(\.\d+)*|row[._ ]?names?|\.\.\.1|__index_level_0__", re.I)
-# Control characters, and those that change the direction of the text around them.
-_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def column_names(given: Iterable[object]) -> list[str]:
@@ -23,11 +23,6 @@ def column_names(given: Iterable[object]) -> list[str]:
             name = f"{stem}_{seen[stem] + 1}"
         names[name] = None
     return list(names)
-
-
-def printable(text: str) -> str:
-    """Write control characters as escapes, so that a terminal shows them and does not obey them."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def is_named_as_id(name: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from imbench.datasets.errors import DataError
-from imbench.datasets.spelling import unknown
+from imbench.datasets.wording import unknown
 
 # Given as `time` and as `numeric`, these stop the search for such columns.
 NO_TIME, ALL_NUMBERS = "none", "all"

@@ -15,7 +15,7 @@ from imbench.datasets.io.files import read_table, tidy_frame
 from imbench.datasets.io.grid import check_size
 from imbench.datasets.io.values import DASHES, dashes_as_missing
 from imbench.datasets.prepare.choices import find_column, fold
-from imbench.datasets.spelling import listing
+from imbench.datasets.wording import listing
 
 ColumnTypes = Mapping[str, str | list[str]]
 

@@ -12,9 +12,8 @@ import pandas as pd
 from imbench.datasets.dataset import kind_of
 from imbench.datasets.errors import DataError
 from imbench.datasets.io.columns import spell
-from imbench.datasets.io.names import printable
 from imbench.datasets.prepare.choices import Choices, as_list, fold
-from imbench.datasets.spelling import listing
+from imbench.datasets.wording import listing, printable
 
 _TARGET_NAMES = ("target", "label", "class", "y", "outcome", "标签", "类别")
 _WEAK_NAMES = ("class", "y", "类别")

@@ -5,8 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from imbench.datasets.dataset import as_floats, kind_of
-from imbench.datasets.prepare.arrays import number_columns
+from imbench.datasets.dataset import as_floats, kind_of, number_columns
 
 _GIVEAWAY = 0.99
 _SAMPLE_PER_CLASS = 48

@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from imbench.datasets.dataset import Dataset, Rows
+from imbench.datasets.dataset import Dataset, Rows, number_columns
 from imbench.datasets.errors import DataError
 from imbench.datasets.io.files import tidy_frame
 from imbench.datasets.io.grid import check_size
 from imbench.datasets.limits import MAX_CATEGORIES
-from imbench.datasets.prepare import grouping
-from imbench.datasets.prepare.arrays import number_columns
 from imbench.datasets.prepare.choices import (
     ALL_NUMBERS,
     NO_TIME,
@@ -29,11 +27,12 @@ from imbench.datasets.prepare.features import (
     tidy,
     without_dashes,
 )
+from imbench.datasets.prepare.groups import with_found_groups, with_given_groups
 from imbench.datasets.prepare.labels import guess_target, make_classes
 from imbench.datasets.prepare.roles import as_times, number_codes_of, other_clocks, time_column_of
 from imbench.datasets.prepare.screening import Origin, screen
 from imbench.datasets.prepare.stacking import join_partitions, stack
-from imbench.datasets.spelling import listing
+from imbench.datasets.wording import listing
 
 # With fewer rows of a class, periods could not each hold enough of it to be scored.
 FEWEST_FOR_PERIODS = 12
@@ -386,8 +385,8 @@ def _prepare(source: _Source, choices: Choices) -> Dataset:
         ordered_by=None if source.time is None or time is None else str(source.time.name),
     )
     if source.members is not None:
-        return grouping.with_given_groups(dataset, source.members.iloc[rows])
-    return grouping.with_found_groups(dataset, screened.recurring)
+        return with_given_groups(dataset, source.members.iloc[rows])
+    return with_found_groups(dataset, screened.recurring)
 
 
 def _set_roles_apart(

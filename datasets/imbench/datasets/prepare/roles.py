@@ -5,11 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from imbench.datasets.dataset import as_floats, kind_of
+from imbench.datasets.dataset import as_floats, kind_of, number_columns
 from imbench.datasets.errors import DataError
 from imbench.datasets.io.names import is_named_as_id
 from imbench.datasets.limits import MAX_CATEGORIES
-from imbench.datasets.prepare.arrays import number_columns
 from imbench.datasets.prepare.features import tidy
 
 _BIRTH_WORDS = {

@@ -7,14 +7,13 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from imbench.datasets.dataset import as_floats, kind_of
+from imbench.datasets.dataset import as_floats, kind_of, number_columns
 from imbench.datasets.errors import DataError
 from imbench.datasets.io.names import is_named_as_code, is_named_as_id
 from imbench.datasets.limits import MAX_CATEGORIES
 from imbench.datasets.prepare import leaks
-from imbench.datasets.prepare.arrays import number_columns
-from imbench.datasets.prepare.duplicates import row_patterns
-from imbench.datasets.spelling import listing
+from imbench.datasets.prepare.groups import row_patterns
+from imbench.datasets.wording import listing
 
 # How the columns came: with names, from a file without a header, or as a plain array of numbers.
 Origin = Literal["named", "headerless", "array"]

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from imbench.datasets.dataset import Rows
-from imbench.datasets.prepare.duplicates import row_patterns
 from imbench.datasets.prepare.features import as_categories, conform, text_columns
+from imbench.datasets.prepare.groups import row_patterns
 
 
 def stack(tables: Sequence[pd.DataFrame], unused: Collection[str] = ()) -> pd.DataFrame:

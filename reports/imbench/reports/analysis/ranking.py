@@ -24,7 +24,7 @@ from threadpoolctl import ThreadpoolController
 
 from imbench.reports.analysis import statistics
 from imbench.reports.analysis.run import Run, Unavailable
-from imbench.reports.wording import capital, count, listing
+from imbench.reports.wording import and_list, capital, count
 
 BEATS, TIES, LOSES, UNTESTED = "beats", "ties", "loses", "untested"
 DRAWS = 1000
@@ -242,7 +242,7 @@ class Ranking:
                 notes.append(f"{opening}: {found}.")
         if self.order and not self.used.all():
             unused = np.array(self.run.labels("dataset"))[self.rows[~self.used]]
-            notes.append(f"Nothing that is ranked has scores on {listing(unused, MOST_NAMED)}.")
+            notes.append(f"Nothing that is ranked has scores on {and_list(unused, MOST_NAMED)}.")
         return notes
 
     def unranked_notes(self) -> list[str]:
@@ -257,14 +257,14 @@ class Ranking:
         had = [self.run.folds_with[status][self.rows, contender, 0] > 0 for status in statuses]
         causes = np.select(had, list(statuses.values()), "no value")[lacking].tolist()
         sets = (f"{cause} on {causes.count(cause)}" for cause in dict.fromkeys(causes))
-        return f"{listing(sets)} of {len(self.rows)}"
+        return f"{and_list(sets)} of {len(self.rows)}"
 
 
 def _by_cause(causes: dict[str, str]) -> str:
     labels = defaultdict(list)
     for label, cause in causes.items():
         labels[cause].append(label)
-    return "; ".join(f"{listing(same, MOST_NAMED)} ({cause})" for cause, same in labels.items())
+    return "; ".join(f"{and_list(same, MOST_NAMED)} ({cause})" for cause, same in labels.items())
 
 
 def _mean(values: np.ndarray, counted: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ import pandas as pd
 
 from imbench.datasets.description import Entry
 from imbench.reports.options import PipelineChoice, Subset
-from imbench.reports.wording import count, listing
+from imbench.reports.wording import and_list, count
 from imbench.results.columns import STATUSES
 from imbench.results.config import Config
 from imbench.results.folder import Results
@@ -284,12 +284,12 @@ class Run:
             found = {*kept, *(entry.base for entry in kept.values())}
             absent = [name for name in wanted or () if name not in found]
             if absent and (whole or not kept):
-                raise Unavailable(f"Not in this run: {listing(absent, 3)}.")
+                raise Unavailable(f"Not in this run: {and_list(absent, 3)}.")
             run = run.only(axis, list(kept))
         for key, values in (selection.where or {}).items() if whole else ():
             absent = [value for value in values if value not in run.sweep(key)[1]]
             if absent:
-                raise Unavailable(f"Not in this run: {key} = {listing(absent, 3)}.")
+                raise Unavailable(f"Not in this run: {key} = {and_list(absent, 3)}.")
         if selection.pipelines:
             return run.across("pipeline")._only_pipelines(selection.pipelines, whole)
         if selection.across:
@@ -342,7 +342,7 @@ class Run:
             if not matches:
                 absent.append(f"{choice.method} with {choice.classifier}")
         if absent and (whole or not kept):
-            raise Unavailable(f"Not in this run: {listing(absent, 3)}.")
+            raise Unavailable(f"Not in this run: {and_list(absent, 3)}.")
         return replace(self, entries=self.entries | {"pipeline": kept})
 
     def only(self, axis: str, names: list[str]) -> Self:
@@ -401,7 +401,7 @@ class Run:
     def require_focus(self) -> int:
         """The index of the one contender that is the focus."""
         if len(self.own) > 1:
-            labels = listing((self.contender_labels[place] for place in self.own), 3)
+            labels = and_list((self.contender_labels[place] for place in self.own), 3)
             raise Unavailable(f"The focus takes part as {labels}. Select one of them.")
         if not self.own or len(self.contenders) < 2:
             raise Unavailable("It needs the experiment's focus and something to compare it with.")
@@ -508,7 +508,7 @@ class Run:
             counts = zip(self.contender_labels, folds.sum((0, 2)), of.sum((0, 2)), strict=True)
             places = [f"{label} in {n:,} of {count(of, 'fold')}" for label, n, of in counts if n]
             if places:
-                notes.append(f"{mark.symbol} {mark.meaning}: {listing(places, 6)}.")
+                notes.append(f"{mark.symbol} {mark.meaning}: {and_list(places, 6)}.")
         return notes
 
     def _by_cell(self, values: pd.Series, *further: pd.Series) -> Any:

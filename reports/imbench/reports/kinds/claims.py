@@ -16,7 +16,7 @@ from imbench.reports.analysis.statistics import is_best
 from imbench.reports.items import OPTIMISTIC, Table, TableCell
 from imbench.reports.kinds.published import published_table
 from imbench.reports.options import ClaimSpec, OutputSpec, parse_spec
-from imbench.reports.wording import NO_VALUE, count, listing, number, with_spread
+from imbench.reports.wording import NO_VALUE, and_list, count, number, with_spread
 
 HOLDS, FAILS, UNCHECKED = "holds", "does not hold", "cannot be checked"
 VERDICT_CELLS = {
@@ -240,7 +240,7 @@ def _scores(run: Run, metric: str) -> np.ndarray:
     scores = run.by_seed(metric)
     lacking = np.isnan(scores).any(axis=(0, 2, 3))
     if lacking.any():
-        labels = listing(np.array(run.contender_labels)[lacking], 3)
+        labels = and_list(np.array(run.contender_labels)[lacking], 3)
         raise Unavailable(f"Some folds of {labels} have no score.")
     return run.direction(metric) * scores
 
@@ -293,4 +293,4 @@ def claim_tally(run: Run) -> Iterator[str]:
     if verdicts:
         plurals = {HOLDS: "hold", FAILS: "do not hold", UNCHECKED: UNCHECKED}
         tally = [f"{n} {v if n == 1 else plurals[v]}" for v in plurals if (n := verdicts[v])]
-        yield f"Of {count(verdicts.total(), 'claim')}, {listing(tally)}."
+        yield f"Of {count(verdicts.total(), 'claim')}, {and_list(tally)}."

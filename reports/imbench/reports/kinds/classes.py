@@ -12,7 +12,7 @@ from imbench.reports.analysis.run import Run, Unavailable, mark_notes
 from imbench.reports.analysis.statistics import is_best
 from imbench.reports.items import Item, Plot, Table, TableCell
 from imbench.reports.render import canvas
-from imbench.reports.wording import count, listing, number
+from imbench.reports.wording import and_list, count, number
 
 POOLED = "The test rows of all scored folds and seeds are counted together."
 # A longer table is closed on the page.
@@ -237,7 +237,7 @@ def zero_gmean_notes(run: Run) -> list[str]:
             for i, name in enumerate(run.datasets)
             if always[i]
         ]
-        notes.append(f"Where an entry is 0, it happened in every fold: {listing(places, 8)}.")
+        notes.append(f"Where an entry is 0, it happened in every fold: {and_list(places, 8)}.")
     return notes
 
 
@@ -247,7 +247,7 @@ def _never_recalled(label: str, found: Confusions | None, entries: np.ndarray) -
     missed = np.array(found.classes)[(found.recalls[entries, 0] == 0).any(axis=0)]
     if not len(missed):
         return f"{label} (not always the same class)"
-    return f"{label} ({'classes' if len(missed) > 1 else 'class'} {listing(missed, 3)})"
+    return f"{label} ({'classes' if len(missed) > 1 else 'class'} {and_list(missed, 3)})"
 
 
 def confusion_plot(

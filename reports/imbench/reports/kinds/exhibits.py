@@ -8,7 +8,7 @@ import pandas as pd
 from imbench.reports.analysis.run import Run, Unavailable
 from imbench.reports.items import Plot
 from imbench.reports.render import canvas
-from imbench.reports.wording import capital, listing
+from imbench.reports.wording import and_list, capital
 
 ROLES: dict[str, dict[str, Any]] = {
     "majority": {"marker": "o", "color": "#AAAAAA", "linewidths": 0},
@@ -81,5 +81,5 @@ def _exhibit(run: Run, name: str, columns: list[str]) -> pd.DataFrame:
         raise Unavailable(f"The folder holds no exhibit {name}.")
     absent = [column for column in columns if column not in rows]
     if absent:
-        raise Unavailable(f"The exhibit {name} has no column {listing(absent)}.")
+        raise Unavailable(f"The exhibit {name} has no column {and_list(absent)}.")
     return rows

@@ -17,7 +17,7 @@ from imbench.reports.kinds.ranks import imbalance_bands
 from imbench.reports.kinds.verdict import MEANING, standing
 from imbench.reports.render import canvas
 from imbench.reports.render.maths import as_html, as_plain
-from imbench.reports.wording import NO_VALUE, count, listing, number
+from imbench.reports.wording import NO_VALUE, and_list, count, number
 from imbench.results.columns import FAILURES
 
 METRICS = ("gmean", "f1", "average_precision", "brier")
@@ -142,7 +142,7 @@ def _finding(board: Board) -> str:
     if not ranking.is_contest:
         return "Fewer than two pipelines can be ranked."
     first = list(itertools.compress(ranking.labels, ranking.places == 1))
-    leads = f"{listing(first, 3)} {'leads' if len(first) == 1 else 'share the lead'}"
+    leads = f"{and_list(first, 3)} {'leads' if len(first) == 1 else 'share the lead'}"
     metric = board.run.metric_label(ranking.metric)
     field = f"{count(len(ranking.order), 'pipeline')} by {metric}, on {board.size}"
     if not ranking.own:
@@ -163,7 +163,7 @@ def _notes(board: Board, prefix: str) -> Iterator[str]:
     run, cells = board.run, count(len(board.run.attempted), "cell")
     yield from run.manifest.notes
     if len(run.origins):
-        sources = listing(run.origins.unique(), 3)
+        sources = and_list(run.origins.unique(), 3)
         yield f"{prefix}{len(run.origins):,} of {cells} were reused from {sources}."
     if lost := int(run.attempted["status"].isin(FAILURES).sum()):
         yield f"{prefix}{lost:,} of {cells} failed or timed out."

@@ -9,7 +9,7 @@ import pandas as pd
 from imbench.reports.analysis.run import Run, Unavailable
 from imbench.reports.items import Item, Table, TableCell
 from imbench.reports.kinds.scores import choice_notes
-from imbench.reports.wording import count, listing, number
+from imbench.reports.wording import and_list, count, number
 from imbench.results.columns import FAILURES, STATUSES, TIMINGS
 
 LONGEST_MESSAGE = 300
@@ -51,7 +51,7 @@ def dataset_table(run: Run, *, paper_of: str | None = None) -> Iterator[Table]:
         notes=[
             f"Ratio: {ratio_note}.",
             *choice_notes(run, paper_of),
-            *(f"{listing(labels, 2)}: {note}" for note, labels in remarks.items()),
+            *(f"{and_list(labels, 2)}: {note}" for note, labels in remarks.items()),
         ],
     )
 
@@ -71,7 +71,7 @@ def _dataset_record(run: Run, name: str) -> dict[str, Any]:
         "positives": facts.positives if is_binary else None,
         "negatives": facts.negatives if is_binary else None,
         "imbalance_ratio": run.imbalance_ratio(name),
-        "positive": listing(label for label in positive if label is not None and is_binary),
+        "positive": and_list(label for label in positive if label is not None and is_binary),
         "family": entry.family or "",
         "source": entry.source or "",
         "credit": entry.credit or "",
@@ -120,7 +120,7 @@ def _health_rows(run: Run, reasons: pd.DataFrame) -> Iterator[list[str]]:
         names = unpaired[["method", "classifier"]].drop_duplicates().to_numpy()
         what = [f"{run.label('method', m)} with {run.label('classifier', c)}" for m, c in names]
         cells = f"{unpaired['folds'].sum():,}"
-        yield [listing(what, 1), "skipped", cells, "All", _reason(unpaired)]
+        yield [and_list(what, 1), "skipped", cells, "All", _reason(unpaired)]
 
 
 def _reason(group: pd.DataFrame) -> str:
@@ -142,12 +142,12 @@ def _trouble_rows(run: Run, reasons: pd.DataFrame) -> Iterator[list[str]]:
             contender = run.contenders.index(str(name))
             what, contexts = run.contender_labels[contender], group[run.context_axis].unique()
             if len(contexts) < run.paired[contender].sum():
-                what += f" with {listing((run.label(run.context_axis, c) for c in contexts), 1)}"
+                what += f" with {and_list((run.label(run.context_axis, c) for c in contexts), 1)}"
             yield [
                 what,
                 "ok, with a warning" if status == "ok" else status,
                 f"{group['folds'].sum():,} of {totals[contender]:,}",
-                listing(
+                and_list(
                     (run.label("dataset", dataset) for dataset in group["dataset"].unique()), 3
                 ),
                 _reason(group),

@@ -10,7 +10,7 @@ from imbench.reports.analysis.run import Run, Unavailable
 from imbench.reports.items import Table, TableCell
 from imbench.reports.kinds.scores import folds_note, metric_notes, sd_note
 from imbench.reports.options import Options
-from imbench.reports.wording import NO_VALUE, listing, number
+from imbench.reports.wording import NO_VALUE, and_list, number
 
 TOLERANCE = 0.03
 
@@ -74,7 +74,7 @@ def published_table(
     for cause, cells in data[data["differs"]].groupby("cause", sort=False):
         places = [
             f"{run.label('method', str(method))} with "
-            + listing(run.label("classifier", name) for name in row["classifier"].unique())
+            + and_list(run.label("classifier", name) for name in row["classifier"].unique())
             for method, row in cells.groupby("method", sort=False)
         ]
         notes.append(f"{'; '.join(places)}: {cause}")

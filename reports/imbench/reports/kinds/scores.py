@@ -11,7 +11,7 @@ from imbench.reports.analysis.run import Run
 from imbench.reports.analysis.statistics import is_best
 from imbench.reports.items import Table, TableCell
 from imbench.reports.kinds.classes import zero_gmean_notes
-from imbench.reports.wording import count, listing, number
+from imbench.reports.wording import and_list, count, number
 
 MULTICLASS_MEANINGS = {
     "gmean": "the geometric mean of all their recalls",
@@ -63,7 +63,7 @@ def choice_notes(run: Run, paper_of: str | None) -> list[str]:
     ours = [run.label("dataset", name) for name, entry in entries if entry.named_in_paper is False]
     if not ours or not paper_of or paper_of != run.config.focus:
         return []
-    return [f"Our choice of data, not named in the paper: {listing(ours)}."]
+    return [f"Our choice of data, not named in the paper: {and_list(ours)}."]
 
 
 def _metric_notes(run: Run, metric: str) -> list[str]:

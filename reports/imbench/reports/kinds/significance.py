@@ -23,7 +23,7 @@ from imbench.reports.analysis.run import Run
 from imbench.reports.items import Item, Plot, Table, TableCell
 from imbench.reports.kinds.bayesian import bayesian_items
 from imbench.reports.render import canvas
-from imbench.reports.wording import NO_VALUE, count, listing, number, p_statement, p_value
+from imbench.reports.wording import NO_VALUE, and_list, count, number, p_statement, p_value
 
 # Below this the approximations in Friedman's and Iman and Davenport's tests say little.
 FRIEDMAN_UNITS = 5
@@ -85,7 +85,7 @@ def _untested_notes(ranking: Ranking, all_pairs: bool) -> list[str]:
             f"Too few data sets: {tests} can find nothing on {ranking.units}; that takes at least "
             f"{needed}. Every pair is untested."
         ]
-    untested = listing(
+    untested = and_list(
         (
             f"{labels[first]} against {labels[second]}"
             for (first, second), duel in duels.items()

@@ -23,7 +23,7 @@ from imbench.reports.items import Item, Table, TableCell, Text
 from imbench.reports.kinds.claims import claim_tally
 from imbench.reports.kinds.overview import lost_cells
 from imbench.reports.kinds.significance import name_cell, wilcoxon_notes
-from imbench.reports.wording import capital, count, listing, number, p_statement, p_value
+from imbench.reports.wording import and_list, capital, count, number, p_statement, p_value
 from imbench.results.config import MethodEntry
 
 CLASS_WEIGHTS = "ClassWeighted"
@@ -106,7 +106,7 @@ def record(ranking: Ranking, subject: str, most: int = MOST_NAMED) -> str:
     duels, comparisons = ranking.record, len(ranking.reference_duels)
 
     def rivals(outcome: str) -> str:
-        return listing((ranking.labels[i] for i in duels if duels[i].outcome == outcome), most)
+        return and_list((ranking.labels[i] for i in duels if duels[i].outcome == outcome), most)
 
     needed = count(statistics.units_needed(comparisons), ranking.unit)
     why = f"{count(comparisons, 'comparison')} would need at least {needed} with scores for both."
@@ -120,7 +120,7 @@ def record(ranking: Ranking, subject: str, most: int = MOST_NAMED) -> str:
     phrases = [
         f"{words} {names}"
         for side, words in ((1, "ahead of"), (0, "level with"), (-1, "behind"))
-        if (names := listing((ranking.labels[i] for i in sides if sides[i] == side), most))
+        if (names := and_list((ranking.labels[i] for i in sides if sides[i] == side), most))
     ]
     basis = "By the number of data sets won," if ranking.families > 1 else "Here"
     text = f"{subject} is untested against every rival: {why}"
@@ -136,7 +136,7 @@ def _places(found: list[Ranking], subject: str) -> str:
         label += f", the best pipeline with {subject}," * (len(last.own) > 1)
         return f"By {metric}, {label} is in place {place(last)} among all pipelines."
     places = [f"{place(ranking)} {ranking.run.setting}" for ranking in found]
-    return f"By {metric}, {subject} is in place {listing(places)}."
+    return f"By {metric}, {subject} is in place {and_list(places)}."
 
 
 def _is_class_weights(method: MethodEntry) -> bool:
@@ -179,7 +179,7 @@ def _against_class_weights(found: list[Ranking], subject: str) -> tuple[str, str
         return "", ""
 
     def classifiers(*outcomes: str) -> str:
-        return listing(label for label, duel in duels if duel.outcome in outcomes)
+        return and_list(label for label, duel in duels if duel.outcome in outcomes)
 
     results = "; ".join(f"with {label} {_lead(duel)}" for label, duel in duels)
     evidence = f"{subject} against class weights: {results}."

@@ -55,18 +55,12 @@ def looks(run: Run, axis: str | None = None) -> list[Look]:
         everyone = run.contenders
     else:
         own = {focus or ""}
-        everyone = [name for results in _with_parts(run.top) for name in _names(results, axis)]
+        everyone = [name for results in run.top.with_parts() for name in _names(results, axis)]
     others = dict.fromkeys(name for name in [*everyone, *run.entries[axis]] if name not in own)
     places = {name: index for index, name in enumerate(others)}
     return [
         Look.numbered(places[name]) if name in places else FOCUS_LOOK for name in run.entries[axis]
     ]
-
-
-def _with_parts(results: Results) -> Iterator[Results]:
-    yield results
-    for part in results.parts.values():
-        yield from _with_parts(part)
 
 
 def _names(results: Results, axis: str) -> list[str]:

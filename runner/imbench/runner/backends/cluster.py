@@ -13,8 +13,8 @@ from rich.console import Console
 
 from imbench.runner.backends.launching import get_ready
 from imbench.runner.backends.supervisor import Limits, Supervisor
+from imbench.runner.blueprints.finder import CodeFinder
 from imbench.runner.errors import UsageError, describe
-from imbench.runner.estimators.finder import CodeFinder
 from imbench.runner.planning.cells import Finished, Result, SplitData, Task
 from imbench.runner.planning.preflight import estimator_checks
 

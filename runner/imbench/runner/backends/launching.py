@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from imbench.runner.backends import nursery
 from imbench.runner.backends.worker import import_libraries, serve
-from imbench.runner.estimators.finder import ALWAYS_USED, CodeFinder
+from imbench.runner.blueprints.finder import ALWAYS_USED, CodeFinder
 
 CAN_FORK = sys.platform == "linux"
 ONE_THREAD = dict.fromkeys(

@@ -17,7 +17,7 @@ import psutil
 
 from imbench.runner.backends.launching import Worker, launch
 from imbench.runner.backends.worker import RunChecks, RunTask, Stage
-from imbench.runner.estimators.checks import Check
+from imbench.runner.blueprints.checks import Check
 from imbench.runner.planning.cells import Result, SplitData, Task
 
 START_UP_SECONDS = 300

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from imbench.runner.errors import UsageError
 
 if TYPE_CHECKING:
-    from imbench.runner.estimators.checks import Check
+    from imbench.runner.blueprints.checks import Check
     from imbench.runner.planning.cells import SplitData, Task
 
 _PR_SET_PDEATHSIG = 1

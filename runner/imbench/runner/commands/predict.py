@@ -5,7 +5,7 @@ from pathlib import Path
 
 from imbench.runner.commands.parsing import Parser
 from imbench.runner.errors import UsageError
-from imbench.runner.terminal import printable
+from imbench.runner.terminal import printable_lines
 
 
 def main(arguments: list[str]) -> int:
@@ -37,7 +37,7 @@ def main(arguments: list[str]) -> int:
         flagged = (table["prediction"] == model.positive_).sum()
         summary += f", and flagged {flagged:,} as {model.positive_!r}"
     for line in [*notes, f"{summary}: {options.out}" if options.out else f"{summary}."]:
-        print(printable(line), file=sys.stdout if options.out else sys.stderr)
+        print(printable_lines(line), file=sys.stdout if options.out else sys.stderr)
     return 0
 
 

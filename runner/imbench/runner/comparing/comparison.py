@@ -39,7 +39,7 @@ from imbench.runner.errors import UsageError, describe
 from imbench.runner.planning.cells import Splitter
 from imbench.runner.planning.samples import too_few_periods
 from imbench.runner.run import compute, holding_folder, publish
-from imbench.runner.terminal import make_console, printable
+from imbench.runner.terminal import make_console, printable_lines
 
 # Over fewer periods, a t-test would miss even a strong signal.
 FEWEST_PERIODS_TO_TEST = 5
@@ -88,7 +88,7 @@ class Comparison:
         return self.results.failures
 
     def __repr__(self) -> str:
-        return printable("\n".join([*self.data.notes, "", str(self.recommendation)]))
+        return printable_lines("\n".join([*self.data.notes, "", str(self.recommendation)]))
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,9 @@ from rich.console import Console
 from imbench.datasets.prepare.features import column_types
 from imbench.results.canonical import TARGET
 from imbench.runner.backends import processor
+from imbench.runner.blueprints.blueprint import Blueprint
+from imbench.runner.blueprints.code import digest_of
+from imbench.runner.blueprints.specs import aimed, targets_in
 from imbench.runner.comparing.held_out import HeldOut
 from imbench.runner.comparing.inputs import Inputs
 from imbench.runner.comparing.model import DecisionModel
@@ -20,9 +23,6 @@ from imbench.runner.comparing.script import Recipe, metric_spec
 from imbench.runner.comparing.trial import Trial, promising_columns
 from imbench.runner.config.settings import Settings
 from imbench.runner.errors import UsageError
-from imbench.runner.estimators import sources
-from imbench.runner.estimators.blueprint import Blueprint
-from imbench.runner.estimators.specs import aimed, targets_in
 from imbench.runner.evaluation.tuning import Choice
 from imbench.runner.execution import execute
 from imbench.runner.planning.cells import Classifier, Method, Result, SplitData, Task
@@ -95,7 +95,7 @@ def _execute(
     arithmetic, procedure = processor.named(settings.processor), plan.procedures["data"]
     shuffled = data.dataset.X.columns.get_indexer(trial.columns).tolist(), trial.n_trials
     shared = content, seed, blueprint.digest, shuffled, repr(arithmetic)
-    keys = [sources.digest(shared, rows_key) for rows_key in data.folds]
+    keys = [digest_of(shared, rows_key) for rows_key in data.folds]
     method, model = Method("the pick"), Classifier("finished", blueprint)
     tasks = [
         Task("data", content, rows_key, method, {key: model}, seed, fold, procedure, trial)

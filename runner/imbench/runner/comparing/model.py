@@ -29,7 +29,7 @@ from imbench.methods.decisions import calibrate, log_probabilities
 from imbench.methods.folds import fewest_groups, forward_folds, stratified_folds
 from imbench.runner.comparing.operating import OperatingPoint
 from imbench.runner.evaluation import pipeline
-from imbench.runner.evaluation.answers import decisions_of
+from imbench.runner.evaluation.pipeline import decisions_of
 
 INNER_FOLDS = 3
 # Added to probabilities before their logarithm is taken, as a forest's are often exactly 0.

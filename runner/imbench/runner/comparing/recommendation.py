@@ -12,7 +12,7 @@ from imbench.datasets.prepare.leaks import giveaways, joint_flags
 from imbench.methods.metrics import METRICS, Predictions, auc
 from imbench.reports.analysis.decision import Decision
 from imbench.reports.analysis.statistics import MeanDifference
-from imbench.reports.wording import capital, listing
+from imbench.reports.wording import and_list, capital
 from imbench.results.columns import FAILURES
 from imbench.runner.comparing.inputs import Inputs
 from imbench.runner.comparing.operating import OperatingPoint
@@ -142,13 +142,13 @@ def _counts(found: Findings) -> Iterator[str]:
         counts = found.held_out.counts
         recalls = zip(counts.recalls, decision.classes, strict=True)
         rates = sorted((rate, label) for rate, label in recalls if not math.isnan(rate))
-        shares = listing((f"{rate:.0%} of {label!r}" for rate, label in rates), 8)
+        shares = and_list((f"{rate:.0%} of {label!r}" for rate, label in rates), 8)
         right = 1000 * counts.hits.sum() / decision.rows
         yield f"Of 1,000 cases it labels {right:,.0f} correctly. It finds {shares}. {source}"
         if absent := [
             repr(c) for c, n in zip(decision.classes, counts.actual, strict=True) if not n
         ]:
-            yield f"Those rows have no case of {listing(absent, 8)}."
+            yield f"Those rows have no case of {and_list(absent, 8)}."
         return
     cases = 1000 * 10 ** max(math.ceil(math.log10(decision.rows / decision.positives / 1000)), 0)
     scale = cases / decision.rows
@@ -239,12 +239,12 @@ def _columns(found: Findings) -> Iterator[str]:
     floor = max(SMALLEST_IMPORTANCE, 0.1 * max(importance.values()))
     names = [repr(name) for name, loss in importance.items() if loss >= floor][:5]
     if names and found.contest.pick.has_signal:
-        yield f"It relies most on {listing(names)}."
+        yield f"It relies most on {and_list(names)}."
     X, y = found.inputs.dataset.X, found.inputs.dataset.y
     alone = giveaways(X, y)
     if suspects := [*alone, *joint_flags(X.drop(columns=alone), y)]:
         yield (
-            f"Caution: the label is nearly given away by {listing(map(repr, suspects), 6)}. If "
+            f"Caution: the label is nearly given away by {and_list(map(repr, suspects), 6)}. If "
             "that is not known at the time of prediction, these numbers are too good, and it must "
             "be left out with --drop."
         )

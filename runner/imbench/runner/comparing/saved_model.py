@@ -14,7 +14,7 @@ import pandas as pd
 from imbench.datasets.io.files import read_table
 from imbench.datasets.prepare.choices import fold
 from imbench.datasets.prepare.features import text_columns
-from imbench.datasets.spelling import listing
+from imbench.datasets.wording import listing
 from imbench.results.ledger import MODEL
 from imbench.runner.comparing.model import DecisionModel
 from imbench.runner.config.user_folder import UserFolder

@@ -8,11 +8,11 @@ from typing import Any
 
 from imbench.methods.metrics import METRICS, MetricOfLabels
 from imbench.results.config import MetricEntry
-from imbench.runner.estimators.blueprint import Blueprint
-from imbench.runner.estimators.code import Code
-from imbench.runner.estimators.objects import public_name
-from imbench.runner.estimators.scorers import Scorer, function_for_cuts
-from imbench.runner.estimators.specs import TARGET, TUPLE, Spec, build, seeded
+from imbench.runner.blueprints.blueprint import Blueprint
+from imbench.runner.blueprints.code import Code
+from imbench.runner.blueprints.objects import public_name
+from imbench.runner.blueprints.scorers import Scorer, function_for_cuts
+from imbench.runner.blueprints.specs import TARGET, TUPLE, Spec, build, seeded
 
 MODEL_CLASS = "imbench.runner.DecisionModel"
 SCRIPT = '''\

@@ -11,10 +11,10 @@ import pandas as pd
 
 import imbench.datasets
 from imbench.datasets.dataset import Dataset
+from imbench.runner.blueprints.objects import ObjectTable
+from imbench.runner.blueprints.specs import TARGET
 from imbench.runner.config.overrides import is_path
 from imbench.runner.errors import UsageError
-from imbench.runner.estimators.objects import ObjectTable
-from imbench.runner.estimators.specs import TARGET
 
 Entries = dict[str, str | dict[str, Any]]
 

@@ -12,7 +12,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 import imbench.datasets
 from imbench.datasets.catalogue.index import conf_dir
-from imbench.datasets.spelling import unknown
+from imbench.datasets.wording import unknown
 from imbench.runner.config.overrides import as_hydra_wants, is_path, items_of, setting_of
 from imbench.runner.config.user_folder import AXES, GROUPS, UserFolder, read_yaml
 from imbench.runner.errors import UsageError

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from imbench.datasets.spelling import unknown
 from imbench.datasets.validation import Model, ValueLists, validate
+from imbench.datasets.wording import unknown
 from imbench.results.config import Config
 from imbench.runner.config import review
 from imbench.runner.config.composition import Given, compose_config, merged
@@ -19,7 +19,7 @@ from imbench.runner.errors import UsageError
 
 if TYPE_CHECKING:
     from imbench.datasets.dataset import Dataset
-    from imbench.runner.estimators.objects import ObjectTable
+    from imbench.runner.blueprints.objects import ObjectTable
 
 # A part has its own methods and outputs, but shares the user's seeds, data sets and folds.
 INHERITED = re.compile(r"[+~]*(seeds=|datasets=|protocol\.)")

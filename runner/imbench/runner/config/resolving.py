@@ -5,17 +5,18 @@ from typing import Any, TypeVar
 
 import imbench.datasets
 from imbench.datasets.catalogue.index import conf_dir
-from imbench.datasets.description import Damage, DatasetEntry, Entry
-from imbench.datasets.spelling import unknown
+from imbench.datasets.damage import Damage
+from imbench.datasets.description import DatasetEntry, Entry
 from imbench.datasets.validation import ValueLists, validate
+from imbench.datasets.wording import unknown
 from imbench.methods.metrics import METRICS
 from imbench.results.columns import CELL, COUNTS, OPTIONAL, TIMINGS
 from imbench.results.config import Config, EstimatorEntry, MethodEntry
+from imbench.runner.blueprints.blueprint import combinations
+from imbench.runner.blueprints.specs import TARGET
 from imbench.runner.config.composition import SINGULAR, merged
 from imbench.runner.config.user_folder import AXES, UserFolder, read_yaml
 from imbench.runner.errors import UsageError
-from imbench.runner.estimators.blueprint import combinations
-from imbench.runner.estimators.specs import TARGET
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
 CHAIN = "imblearn.pipeline.Pipeline"

@@ -7,11 +7,11 @@ from typing import Any
 
 from imbench.datasets.validation import ValueLists
 from imbench.results.config import Config, MethodEntry
+from imbench.runner.blueprints import scope
+from imbench.runner.blueprints.finder import CodeFinder
+from imbench.runner.blueprints.specs import TARGET, adapted, parameters_of
 from imbench.runner.config.user_folder import UserFolder
 from imbench.runner.errors import UsageError
-from imbench.runner.estimators import scope
-from imbench.runner.estimators.finder import CodeFinder
-from imbench.runner.estimators.specs import TARGET, adapted, parameters_of
 
 
 def with_shared_grid(config: Config, grid: ValueLists, user: UserFolder) -> Config:

@@ -7,12 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from imbench.methods.metrics import Need
+from imbench.methods.metrics import CLASS_ABSENT, Need
 from imbench.methods.notices import NotApplicableError
-from imbench.results.columns import CLASS_ABSENT
+from imbench.runner.blueprints.blueprint import running
+from imbench.runner.blueprints.scope import used_by
 from imbench.runner.errors import describe
-from imbench.runner.estimators.blueprint import running
-from imbench.runner.estimators.scope import used_by
 from imbench.runner.evaluation import pipeline
 from imbench.runner.evaluation.fold import Fold, Resampler, observed
 from imbench.runner.evaluation.shortcuts.lookup import Templates

@@ -10,15 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from imbench.datasets.damage import Damage, damaged
 from imbench.datasets.dataset import Dataset
-from imbench.datasets.description import Damage
 from imbench.methods.metrics import Need, Predictions
 from imbench.methods.notices import FallbackWarning
-from imbench.runner.estimators.blueprint import Blueprint, running
+from imbench.runner.blueprints.blueprint import Blueprint, running
 from imbench.runner.evaluation import pipeline
-from imbench.runner.evaluation.answers import Answer, as_predictions, ask
-from imbench.runner.evaluation.damage import damaged
-from imbench.runner.evaluation.pipeline import TrainingSet
+from imbench.runner.evaluation.pipeline import Answer, TrainingSet, as_predictions, ask
 from imbench.runner.evaluation.shortcuts.lookup import Templates, resample_quickly
 from imbench.runner.evaluation.shortcuts.problem import Problem
 from imbench.runner.planning.cells import Procedure

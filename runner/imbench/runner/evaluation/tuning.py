@@ -11,11 +11,11 @@ import numpy as np
 
 from imbench.methods.metrics import Need, Predictions
 from imbench.methods.notices import NotApplicableError
+from imbench.runner.blueprints.specs import Spec
 from imbench.runner.errors import describe
-from imbench.runner.estimators.specs import Spec
 from imbench.runner.evaluation import pipeline
-from imbench.runner.evaluation.answers import Answer
 from imbench.runner.evaluation.fold import Fold, FoldRows, Resampler, observed
+from imbench.runner.evaluation.pipeline import Answer
 from imbench.runner.evaluation.shortcuts.lookup import answer_together
 from imbench.runner.planning.cells import Classifier, Method
 

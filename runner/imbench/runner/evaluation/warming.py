@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from imbench.runner.estimators.blueprint import Blueprint
-from imbench.runner.estimators.specs import targets_in
-from imbench.runner.evaluation.answers import Need
+from imbench.methods.metrics import Need
+from imbench.runner.blueprints.blueprint import Blueprint
+from imbench.runner.blueprints.specs import targets_in
 from imbench.runner.evaluation.fold import observed
 from imbench.runner.evaluation.shortcuts.ensembles import FAMILIES
 from imbench.runner.evaluation.shortcuts.lookup import answer_together

@@ -7,12 +7,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from imbench.datasets.damage import Damage
 from imbench.datasets.dataset import Dataset, Rows
-from imbench.datasets.description import Damage
 from imbench.methods.folds import forward_folds, protocol_folds
 from imbench.methods.metrics import Metric, Predictions
-from imbench.runner.estimators.blueprint import Blueprint
-from imbench.runner.estimators.specs import UNIDENTIFIED, Spec
+from imbench.runner.blueprints.blueprint import Blueprint
+from imbench.runner.blueprints.specs import UNIDENTIFIED, Spec
 
 
 class Cell(NamedTuple):

@@ -9,13 +9,13 @@ from imbench.datasets.description import DatasetEntry
 from imbench.methods.metrics import METRICS, Metric
 from imbench.results.canonical import canonical
 from imbench.results.config import ClassifierEntry, MethodEntry, Split
+from imbench.runner.blueprints.blueprint import Blueprint
+from imbench.runner.blueprints.code import digest_of
+from imbench.runner.blueprints.finder import ALWAYS_USED, CodeFinder
+from imbench.runner.blueprints.scorers import Scorer, function_for_cuts
+from imbench.runner.blueprints.specs import OBJECT, Spec, specs_in, targets_in
 from imbench.runner.config.experiment import Experiment
 from imbench.runner.errors import UsageError, describe
-from imbench.runner.estimators import sources
-from imbench.runner.estimators.blueprint import Blueprint
-from imbench.runner.estimators.finder import ALWAYS_USED, CodeFinder
-from imbench.runner.estimators.scorers import Scorer, function_for_cuts
-from imbench.runner.estimators.specs import OBJECT, Spec, specs_in, targets_in
 from imbench.runner.planning.cells import Classifier, Method, Procedure, Splitter
 
 
@@ -97,7 +97,7 @@ class Drafter:
         scorer = getattr(metric.of_predictions, "blueprint", None)
         blueprints = scaler, tuning and tuning.blueprint, scorer
         own_metric = config.metrics.get(protocol.metric)
-        digest = sources.digest(
+        digest = digest_of(
             (own_metric.but(label=""), classes) if own_metric else protocol.metric,
             [blueprint and blueprint.digest for blueprint in blueprints],
             tuning and (tuning.folds, tuning.test_size, tuning.stratified, tuning.repeats),

@@ -7,20 +7,20 @@ from functools import cached_property
 from typing import Any
 
 import imbench.datasets
-from imbench.datasets.catalogue.errors import MissingExtraError
 from imbench.datasets.dataset import Dataset
 from imbench.datasets.description import DatasetEntry
-from imbench.datasets.spelling import listing
+from imbench.datasets.errors import MissingExtraError
+from imbench.datasets.wording import listing
 from imbench.results.config import ClassifierEntry, Config, MethodEntry
 from imbench.results.manifest import DataFacts
+from imbench.runner.blueprints.blueprint import Blueprint, combinations
+from imbench.runner.blueprints.checks import EXTRAS
+from imbench.runner.blueprints.code import digest_of
+from imbench.runner.blueprints.finder import CodeFinder
+from imbench.runner.blueprints.scope import forget_scopes
 from imbench.runner.config.experiment import Experiment
 from imbench.runner.config.resolving import variant_name, with_parameters
 from imbench.runner.errors import UsageError
-from imbench.runner.estimators import sources
-from imbench.runner.estimators.blueprint import Blueprint, combinations
-from imbench.runner.estimators.checks import EXTRAS
-from imbench.runner.estimators.finder import CodeFinder
-from imbench.runner.estimators.scope import forget_scopes
 from imbench.runner.planning.cells import Cell, Procedure, Result, SplitData, Task
 from imbench.runner.planning.drafter import Drafter
 from imbench.runner.planning.preflight import check_class_sizes
@@ -162,7 +162,7 @@ class Planner:
                     if reason := _why_skipped(method_name, entry, classifier_entry, rows):
                         plan.skipped[cell] = Result("skipped", reason)
                         continue
-                    plan.keys[cell] = key = sources.digest(shared, classifier.blueprint.digest)
+                    plan.keys[cell] = key = digest_of(shared, classifier.blueprint.digest)
                     task.classifiers[key] = classifier
                 plan.tasks.append(task)
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from imbench.datasets.dataset import Dataset
-from imbench.datasets.spelling import listing
+from imbench.datasets.wording import listing
 from imbench.results.config import Config
+from imbench.runner.blueprints.checks import Check
 from imbench.runner.errors import UsageError
-from imbench.runner.estimators.checks import Check
 from imbench.runner.planning.cells import Splitter, Task
 
 

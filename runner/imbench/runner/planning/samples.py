@@ -9,16 +9,17 @@ from typing import Literal
 import numpy as np
 
 import imbench.datasets
+from imbench.datasets.damage import Damage
 from imbench.datasets.dataset import Dataset, Rows
-from imbench.datasets.description import Damage, DatasetEntry
+from imbench.datasets.description import DatasetEntry
 from imbench.datasets.prepare.choices import NO_TIME
 from imbench.results.canonical import canonical
 from imbench.results.manifest import DataFacts, combined_hash
+from imbench.runner.blueprints import scope
+from imbench.runner.blueprints.finder import CodeFinder
+from imbench.runner.blueprints.specs import OBJECT, targets_in
 from imbench.runner.config.experiment import Experiment
 from imbench.runner.errors import UsageError, describe
-from imbench.runner.estimators import scope
-from imbench.runner.estimators.finder import CodeFinder
-from imbench.runner.estimators.specs import OBJECT, targets_in
 from imbench.runner.planning.cells import Splitter
 
 

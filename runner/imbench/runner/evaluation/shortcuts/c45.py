@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from imbench.methods.c45.classifier import C45Classifier, check_parameters
 from imbench.methods.c45.tree import grow_each, prune, sort_rows
-from imbench.runner.evaluation.answers import Answer, Need
+from imbench.methods.metrics import Need
+from imbench.runner.evaluation.pipeline import Answer
 from imbench.runner.evaluation.shortcuts.problem import Answers, Problem, by_group
 
 

@@ -11,7 +11,8 @@ from scipy.special import expit
 from sklearn import clone, config_context
 from sklearn.utils.extmath import softmax
 
-from imbench.runner.evaluation.answers import Answer, Need, ask
+from imbench.methods.metrics import Need
+from imbench.runner.evaluation.pipeline import Answer, ask
 from imbench.runner.evaluation.shortcuts.problem import (
     Answers,
     Problem,

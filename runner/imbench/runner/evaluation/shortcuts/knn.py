@@ -9,8 +9,9 @@ import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
 from imbench.methods.compiling import kernel
+from imbench.methods.metrics import Need
 from imbench.methods.neighbors import SearchTree
-from imbench.runner.evaluation.answers import Answer, Need
+from imbench.runner.evaluation.pipeline import Answer
 from imbench.runner.evaluation.shortcuts.library_search import (
     DEFAULT_LEAF_SIZE,
     LibrarySearch,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from imbench.runner.evaluation.answers import Need
+from imbench.methods.metrics import Need
 from imbench.runner.evaluation.shortcuts import ensembles
 from imbench.runner.evaluation.shortcuts.problem import (
     Answers,

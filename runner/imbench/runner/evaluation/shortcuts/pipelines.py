@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from imbench.runner.evaluation.answers import Answer, Need, ask
+from imbench.methods.metrics import Need
+from imbench.runner.evaluation.pipeline import Answer, ask
 from imbench.runner.evaluation.shortcuts.lookup import answer_together
 from imbench.runner.evaluation.shortcuts.problem import (
     Answers,

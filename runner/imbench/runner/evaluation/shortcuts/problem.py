@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from imbench.runner.evaluation.answers import Answer, Need
+from imbench.methods.metrics import Need
+from imbench.runner.evaluation.pipeline import Answer
 
 # One for each model. None leaves that model to a plain fit.
 Answers = list[Answer | None]

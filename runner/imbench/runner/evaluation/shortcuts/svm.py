@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.svm import SVC
 
-from imbench.runner.evaluation.answers import Answer, Need
+from imbench.methods.metrics import Need
+from imbench.runner.evaluation.pipeline import Answer
 from imbench.runner.evaluation.shortcuts import smo
 from imbench.runner.evaluation.shortcuts.problem import (
     Answers,

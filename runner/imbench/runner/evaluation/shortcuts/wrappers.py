@@ -14,7 +14,8 @@ from imbench.methods.controls import (
     with_balanced_weights,
 )
 from imbench.methods.folds import Folds
-from imbench.runner.evaluation.answers import Answer, Need
+from imbench.methods.metrics import Need
+from imbench.runner.evaluation.pipeline import Answer
 from imbench.runner.evaluation.shortcuts.lookup import answer_together, has_shortcut
 from imbench.runner.evaluation.shortcuts.problem import (
     Answers,

@@ -18,8 +18,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from imbench.runner.estimators import sources
-from imbench.runner.estimators.code import Code, UserModule
+from imbench.runner.blueprints.code import (
+    Code,
+    UserModule,
+    file_digest,
+    is_in_library,
+    library,
+    source_of,
+)
 
 # What a cell's result depends on beyond its key: "file:PATH" and "library:NAME" with their
 # states, and "place:DIGEST" for the folders in which those files were looked for.
@@ -58,7 +64,7 @@ class Scope:
         found = PathFinder.find_spec(name, path)
         if found is None or found.origin is None:
             return None
-        if sources.is_in_library(found.origin):
+        if is_in_library(found.origin):
             if "." not in name and name not in sys.stdlib_module_names:
                 _libraries[f"library:{name}"] = ""
             return None
@@ -70,9 +76,9 @@ class Scope:
         return importlib.util.spec_from_loader(name, _Loader(self, module))
 
     def record(self, path: str) -> None:
-        path = sources.source_of(path)
+        path = source_of(path)
         if f"file:{path}" not in self.files and not _is_covered_by_versions(path):
-            self.files[f"file:{path}"] = sources.file_digest(path)
+            self.files[f"file:{path}"] = file_digest(path)
 
     def show(self) -> None:
         ours = self.code.user_modules.keys() | self._modules.keys()
@@ -156,7 +162,7 @@ class Freshness:
 
 def _state(name: str) -> str:
     kind, _, what = name.partition(":")
-    return sources.file_digest(what) if kind == "file" else str(sources.library(what))
+    return file_digest(what) if kind == "file" else str(library(what))
 
 
 @contextlib.contextmanager
@@ -199,7 +205,7 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
 def _is_covered_by_versions(path: str) -> bool:
     is_system = path.startswith(_SYSTEM_FOLDERS) and not path.endswith(".py")
     is_ours = any(Path(path).is_relative_to(root) for root in sys.modules["imbench"].__path__)
-    return is_system or is_ours or sources.is_in_library(path) or path.endswith((".nbi", ".nbc"))
+    return is_system or is_ours or is_in_library(path) or path.endswith((".nbi", ".nbc"))
 
 
 def _is_users(name: str) -> bool:
@@ -208,11 +214,11 @@ def _is_users(name: str) -> bool:
     if name.partition(".")[0] == "imbench":
         return False
     if file := found.get("__file__"):
-        return file.endswith(".py") and not sources.is_in_library(file)
+        return file.endswith(".py") and not is_in_library(file)
     spec = found.get("__spec__")
     if spec is None or spec.origin or "__path__" not in found:
         return False
-    return not any(map(sources.is_in_library, _folders_of(spec)))
+    return not any(map(is_in_library, _folders_of(spec)))
 
 
 def _folders_of(spec: ModuleSpec) -> list[str]:

@@ -18,7 +18,7 @@ from imbench.datasets.catalogue import index
 from imbench.datasets.description import DatasetEntry
 from imbench.methods.metrics import MetricOfLabels
 from imbench.results.config import Config, MethodEntry
-from imbench.runner.estimators.specs import TARGET, TUPLE, Spec, adapted, targets_in
+from imbench.runner.blueprints.specs import TARGET, TUPLE, Spec, adapted, targets_in
 
 ESTIMATOR_PACKAGES = ("imbench.methods.", "sklearn.", "imblearn.")
 # These pass any keyword on to native code, which takes some of them for files and hosts.

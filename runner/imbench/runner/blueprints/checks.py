@@ -7,10 +7,9 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
-from imbench.datasets.spelling import unknown
-from imbench.runner.errors import UsageError, describe
-from imbench.runner.estimators.blueprint import Blueprint
-from imbench.runner.estimators.specs import (
+from imbench.datasets.wording import unknown
+from imbench.runner.blueprints.blueprint import Blueprint
+from imbench.runner.blueprints.specs import (
     TARGET,
     Spec,
     adapted,
@@ -18,6 +17,7 @@ from imbench.runner.estimators.specs import (
     specs_in,
     takes_any_keyword,
 )
+from imbench.runner.errors import UsageError, describe
 
 VALIDATING_LIBRARIES = ("sklearn", "imblearn")
 EXTRAS = {"xgboost": "boosting", "lightgbm": "boosting", "smote_variants": "variants"}

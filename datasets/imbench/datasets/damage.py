@@ -1,17 +1,27 @@
 """Label noise, missing values and stronger imbalance, put into training rows only."""
 
-import numpy as np
-import pandas as pd
+from typing import TYPE_CHECKING, NamedTuple
 
-from imbench.datasets.description import Damage
+import numpy as np
+
+if TYPE_CHECKING:  # configs are read without pandas
+    import pandas as pd
 
 # What tuning on three inner folds needs of every class.
 FEWEST_KEPT = 3
 
 
+class Damage(NamedTuple):
+    """Shares of the training rows' labels to change, values to blank, and minority rows to drop."""
+
+    label_noise: float = 0.0
+    missing_values: float = 0.0
+    minority_removed: float = 0.0
+
+
 def damaged(
-    X: pd.DataFrame, y: np.ndarray, rows: np.ndarray, damage: Damage, seed: int
-) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
+    X: "pd.DataFrame", y: np.ndarray, rows: np.ndarray, damage: Damage, seed: int
+) -> tuple["pd.DataFrame", np.ndarray, np.ndarray]:
     """The data and the training rows that are left. No row outside ``rows`` is touched.
 
     Each kind has a generator of its own, so that a higher share damages a superset of the rows.

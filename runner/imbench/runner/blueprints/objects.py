@@ -20,9 +20,9 @@ import cloudpickle
 import numpy as np
 from sklearn.base import clone
 
+from imbench.runner.blueprints.code import import_roots
+from imbench.runner.blueprints.specs import OBJECT, TARGET, TUPLE, UNIDENTIFIED, Spec
 from imbench.runner.errors import UsageError, describe
-from imbench.runner.estimators import sources
-from imbench.runner.estimators.specs import OBJECT, TARGET, TUPLE, UNIDENTIFIED, Spec
 
 # They differ between two definitions of one class, and never change what it does.
 _INCIDENTAL = {
@@ -136,7 +136,7 @@ def _is_findable(module: str) -> bool:
     top = module.partition(".")[0]
     if top in sys.stdlib_module_names:
         return True
-    file, roots = getattr(sys.modules.get(top), "__file__", None), sources.import_roots(top)
+    file, roots = getattr(sys.modules.get(top), "__file__", None), import_roots(top)
     return any(file is None or file.startswith(str(root)) for root in roots)
 
 

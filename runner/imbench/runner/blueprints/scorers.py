@@ -15,8 +15,8 @@ from sklearn.utils.metaestimators import available_if
 
 from imbench.methods.metrics import Metric, MetricOfLabels, Need, Predictions
 from imbench.results.config import MetricEntry
-from imbench.runner.estimators.blueprint import Blueprint, running
-from imbench.runner.estimators.specs import TARGET
+from imbench.runner.blueprints.blueprint import Blueprint, running
+from imbench.runner.blueprints.specs import TARGET
 
 RESPONSES = {
     "labels": "predict",
@@ -26,7 +26,7 @@ RESPONSES = {
 RANKING_SCORERS = ("roc_auc", "average_precision")
 
 
-class _Rows:
+class _NoFeatures:
     """Stands in for the test features, so that a scorer which reads them fails loudly."""
 
     def __getattr__(self, name: str) -> Any:
@@ -40,17 +40,17 @@ class _Replay(ClassifierMixin, BaseEstimator):
         self.fold, self.labels = fold, labels
         self.classes_ = np.sort(labels)
 
-    def predict(self, X: _Rows) -> np.ndarray:
+    def predict(self, X: _NoFeatures) -> np.ndarray:
         return self.labels[self.fold.predicted]
 
     @available_if(lambda self: self.fold.probability is not None)
-    def predict_proba(self, X: _Rows) -> np.ndarray:
+    def predict_proba(self, X: _NoFeatures) -> np.ndarray:
         given = np.asarray(self.fold.probability)
         columns = np.column_stack([1 - given, given]) if self.fold.is_binary else given
         return columns[:, np.argsort(self.labels)]
 
     @available_if(lambda self: self.fold.score is not None)
-    def decision_function(self, X: _Rows) -> np.ndarray:
+    def decision_function(self, X: _NoFeatures) -> np.ndarray:
         score = np.asarray(self.fold.score)
         if self.fold.is_binary:
             return score if self.labels[0] < self.labels[1] else -score
@@ -91,7 +91,9 @@ class Scorer:
     def _score(self, fold: Predictions, **weights: np.ndarray) -> float:
         labels = np.array(fold.classes) if self.own_labels else np.arange(len(fold.classes))
         with running(self.blueprint):
-            return float(self._scorer(_Replay(fold, labels), _Rows(), labels[fold.y], **weights))
+            return float(
+                self._scorer(_Replay(fold, labels), _NoFeatures(), labels[fold.y], **weights)
+            )
 
     def __getstate__(self) -> dict[str, Any]:
         return {"entry": self.entry, "blueprint": self.blueprint, "own_labels": self.own_labels}

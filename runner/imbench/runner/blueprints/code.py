@@ -1,11 +1,12 @@
-"""What a file's content is, leaving out comments and docstrings, and what it imports."""
+"""The code behind an estimator, and what identifies it: files' syntax and libraries' versions."""
 
 import ast
 import hashlib
 import importlib.util
 import sys
 import sysconfig
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,36 @@ _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib"))
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
+@dataclass(frozen=True)
+class UserModule:
+    """A source file in the user's folder, as it was when the run began."""
+
+    path: str
+    source: bytes
+
+
+@dataclass(frozen=True)
+class Code:
+    """``user_modules`` travel with a task; ``names`` are imported from the installation.
+
+    ``is_foreign`` says that some of it is neither imbench's nor an installed library's.
+    """
+
+    user_modules: dict[str, UserModule] = field(default_factory=dict)
+    folders: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    installed_digest: str = ""
+    libraries: dict[str, str] = field(default_factory=dict)
+    missing: tuple[str, ...] = ()
+    is_foreign: bool = False
+    place: str = ""
+
+    @cached_property
+    def digest(self) -> str:
+        own = {name: parse(m.source, m.path).digest for name, m in self.user_modules.items()}
+        return digest_of(self.installed_digest, sorted(own.items()))
+
+
 class Parsed(NamedTuple):
     """``imports`` are (levels up, dotted name)."""
 
@@ -24,7 +55,7 @@ class Parsed(NamedTuple):
     imports: tuple[tuple[int, str], ...]
 
 
-def digest(*parts: object) -> str:
+def digest_of(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()
 
 
@@ -36,7 +67,7 @@ def parse(source: bytes, path: str) -> Parsed:
         raise UsageError(f"{path}, line {error.lineno}: {error.msg}") from error
     imports: list[tuple[int, str]] = []
     _read_statements(tree, imports)
-    return Parsed(digest(ast.dump(tree, annotate_fields=False)), tuple(imports))
+    return Parsed(digest_of(ast.dump(tree, annotate_fields=False)), tuple(imports))
 
 
 def _read_statements(node: ast.AST, imports: list[tuple[int, str]]) -> None:

@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Any
 
 from imbench.results.canonical import canonical
-from imbench.runner.estimators import scope, sources, specs
-from imbench.runner.estimators.code import Code
-from imbench.runner.estimators.specs import Spec
+from imbench.runner.blueprints import scope, specs
+from imbench.runner.blueprints.code import Code, digest_of
+from imbench.runner.blueprints.specs import Spec
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Blueprint:
     @cached_property
     def digest(self) -> str:
         """Equal for two blueprints only if they build estimators that behave alike."""
-        return sources.digest(canonical([self.spec, self.grid]), self.code.digest)
+        return digest_of(canonical([self.spec, self.grid]), self.code.digest)
 
     @cached_property
     def candidates(self) -> list[dict[str, Any]]:

@@ -10,9 +10,8 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
+from imbench.runner.blueprints.code import Code, UserModule, digest_of, import_roots, library, parse
 from imbench.runner.errors import UsageError
-from imbench.runner.estimators import sources
-from imbench.runner.estimators.code import Code, UserModule
 
 # Every cell runs on these, whichever of them its own files name.
 ALWAYS_USED = ("numpy", "scipy", "sklearn", "imblearn", "imbench.runner.evaluation.evaluator")
@@ -22,8 +21,8 @@ class CodeFinder:
     """Reads each file once, so a run has one of its own and sees the edits made before it."""
 
     def __init__(self) -> None:
-        self._roots = cache(lambda top: tuple(sources.import_roots(top)))
-        self._library = cache(sources.library)
+        self._roots = cache(lambda top: tuple(import_roots(top)))
+        self._library = cache(library)
         self._read = cache(Path.read_bytes)
         self._is_file = cache(Path.is_file)
         self._along = cache(self._files_along)
@@ -51,13 +50,13 @@ class CodeFinder:
             user_modules,
             tuple(map(str, folders)),
             tuple(sorted(installed)),
-            sources.digest(sorted(libraries.items()), sorted(files.items())),
+            digest_of(sorted(libraries.items()), sorted(files.items())),
             libraries,
             tuple(sorted(missing)),
             is_foreign
             or bool(user_modules)
             or any(not name.startswith("imbench.") for name in files),
-            sources.digest(places),
+            digest_of(places),
         )
 
     def is_installed(self, code: Code) -> bool:
@@ -74,15 +73,15 @@ class CodeFinder:
             if name in seen or not top.isidentifier() or top in sys.stdlib_module_names:
                 continue
             seen.add(name)
-            if library := self._library(top):
-                libraries[library[0]] = library[1]
+            if installed := self._library(top):
+                libraries[installed[0]] = installed[1]
                 continue
             if not self._roots(top):
                 missing.add(top)
             for module, path in self._along(name, self._roots(top)):
                 pending += self._exported(name, module, path)
                 if module not in files:
-                    files[module] = sources.parse(self._read(path), str(path)).digest
+                    files[module] = parse(self._read(path), str(path)).digest
                     pending += self._imported(module, path)
         return files, libraries, missing
 
@@ -111,7 +110,7 @@ class CodeFinder:
         package = module.split(".") if path.stem == "__init__" else module.split(".")[:-1]
         return [
             ".".join([*(package[: len(package) + 1 - level] if level else ()), name])
-            for level, name in sources.parse(self._read(path), str(path)).imports
+            for level, name in parse(self._read(path), str(path)).imports
         ]
 
     def _lazy_export(self, name: str, module: str, path: Path) -> list[str]:
