@@ -91,7 +91,6 @@ def test_the_saved_model_equals_a_cell_on_the_same_rows(
     flags = ["--positive", positive, "--metric", metric, "--out", "compared"]
     assert bench.cli("compare", "train.csv", *flags, *SMALL, *entries) == 0, bench.stderr
     entry = {"file": "train.csv", "test_file": "test.csv", "positive": positive}
-    entry |= {"time": "date"} if structure == "time" else {}
     overrides = ["+experiment=compare", *PLAIN, *entries]
     benchmark({"data": entry}, metric=metric, out="run", overrides=overrides, verbose=False)
 
@@ -161,19 +160,29 @@ def test_a_dated_table_is_validated_forward_whichever_way_it_enters(bench):
         assert own["gmean"].tolist() == pytest.approx(bench.scores()["gmean"].tolist())
 
 
-@pytest.mark.parametrize(
-    "choice",
-    [
-        {"overrides": ["n_jobs=1", "datasets.data.time=none"]},
-        {"cv": KFold(4, shuffle=True, random_state=0)},
-        {"cv": [(np.arange(0, 1000, 2), np.arange(1, 1000, 2))]},
-    ],
-)
-def test_given_folds_or_no_time_win(choice):
-    options = {"seeds": [0], "verbose": False, "overrides": ["n_jobs=1"]} | choice
-    result = benchmark(episodes(), None, ["cart"], **options)
-    assert result.results.manifest.datasets["data"].split != "time"
+def test_without_a_time_the_date_is_a_feature():
+    overrides = ["n_jobs=1", "datasets.data.time=none"]
+    result = benchmark(episodes(), None, ["cart"], seeds=[0], overrides=overrides, verbose=False)
+    assert result.results.manifest.datasets["data"].split == "protocol"
     assert result.scores["gmean"].mean() > 0.85
+
+
+@pytest.mark.parametrize("as_list", [False, True])
+def test_given_folds_win_over_a_time_that_was_found(as_list):
+    table, splitter = episodes(), KFold(4, shuffle=True, random_state=0)
+    cv = list(splitter.split(table)) if as_list else splitter
+    options = {"seeds": [0], "overrides": ["n_jobs=1", "protocol.scaler=null"], "verbose": False}
+    scores = benchmark(table, None, [LogisticRegression()], cv=cv, **options).scores
+    plain = cross_val_score(
+        LogisticRegression(), table[["x"]], table["y"], cv=cv, scoring="roc_auc"
+    )
+    assert scores["auc"].tolist() == pytest.approx(plain)
+
+
+def test_a_test_table_keeps_its_undated_rows():
+    table = episodes()
+    data = from_table(table[:700], test=table[700:].assign(day=pd.NaT))
+    assert data.ordered_by == "day" and [len(rows) for rows in data.folds[0]] == [700, 300]
 
 
 def test_number_codes_are_found_in_any_table_unless_they_are_called_numeric():

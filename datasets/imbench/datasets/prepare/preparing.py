@@ -90,7 +90,7 @@ def from_table(
         A column whose equal values mark rows that must stay on one side of a split.
     time : str, optional
         A column of dates or numbers that orders the rows in time. It is not used as a feature.
-        Unless there is a `test` table, one is looked for by default. "none" turns that off.
+        By default one is looked for, and "none" turns that off.
     drop : list of str
         Columns to leave out.
     keep : list of str
@@ -237,14 +237,14 @@ def _used_up(X: pd.DataFrame, choices: Choices, source: _Source) -> list[str]:
 
 
 def _with_time_found(source: _Source, choices: Choices, target: Any = None) -> _Source:
-    """Look for a column that orders the rows, unless the user has said, or has given the folds.
+    """Look for a column that orders the rows, unless the user has said.
 
     A dropped column counts too: leaving the date out does not make shuffled folds honest.
     """
-    if choices.time is not None or source.folds is not None:
+    if choices.time is not None:
         return source
     taken = find_columns([*as_list(target), *as_list(choices.group)], source.X.columns)
-    found = time_column_of(source.X.drop(columns=taken))
+    found = time_column_of(source.X.iloc[: source.n_train].drop(columns=taken))
     return source if found is None else replace(source, time=source.X[found], time_was_found=True)
 
 
@@ -348,7 +348,8 @@ def _prepare(source: _Source, choices: Choices) -> Dataset:
     notes += classes.notes
     is_used = classes.y >= 0
     time = _times(source, classes.y, keep, notes)
-    if time is not None:
+    # Given folds keep their rows, unless the user asked for a time that those lack.
+    if time is not None and not (source.folds and source.time_was_found):
         is_used &= _has_time(time, classes.y, notes)
     rows = slice(None) if is_used.all() else np.flatnonzero(is_used)
     y, time = classes.y[rows], None if time is None else time[rows]
@@ -414,18 +415,19 @@ def _times(source: _Source, y: np.ndarray, keep: list[str], notes: list[str]) ->
     time, name = as_times(source.time), source.time.name
     use = "also a feature" if name in keep else "not a feature"
     ordered = f"The rows are ordered in time by {name!r}, which is {use}."
-    dated = np.bincount(y[(y >= 0) & np.isfinite(time)], minlength=y.max() + 1)
+    is_dated = ((y >= 0) & np.isfinite(time))[: source.n_train]
+    dated = np.bincount(y[: source.n_train][is_dated], minlength=y.max() + 1)
     if not source.time_was_found:
         notes.append(ordered)
     elif dated.min() >= FEWEST_FOR_PERIODS:
         notes.append(
-            f"{ordered} Models are validated forward in time. If that is wrong, name another "
-            "column or none (--time none, or datasets.NAME.time=none)."
+            f"{ordered} Models are validated forward in time, except on folds that you give. If "
+            "that is wrong, name another column or none (--time none, or datasets.NAME.time=none)."
         )
     else:
         notes.append(
-            f"{ordered} A class has too few rows to validate forward in time, so the folds are "
-            "shuffled, and the scores may not hold for later rows."
+            f"{ordered} A class has too few rows to validate forward in time, so the order is "
+            "not used, and the scores may not hold for later rows."
         )
         return None
     return time

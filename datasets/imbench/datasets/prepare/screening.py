@@ -91,8 +91,9 @@ def screen(
     findings = [f"as {why}: {listing(names)}" for why, names in left_out.items() if names]
     remaining = X.drop(columns=[name for names in left_out.values() for name in names])
     if remaining.columns.empty:
+        set_apart = "that are dropped, or that give the groups or the time"
         raise DataError(
-            f"no feature remains after leaving out columns {'; '.join(findings) or 'on request'}; "
+            f"no feature remains after leaving out columns {'; '.join(findings) or set_apart}; "
             "add columns that describe each row, or name some with `keep`"
         )
     notes = [f"Columns left out {finding}." for finding in findings]

@@ -12,7 +12,6 @@ import imbench.datasets
 from imbench.datasets.damage import Damage
 from imbench.datasets.dataset import Dataset, Rows
 from imbench.datasets.description import DatasetEntry
-from imbench.datasets.prepare.choices import NO_TIME
 from imbench.results.canonical import canonical
 from imbench.results.manifest import DataFacts, combined_hash
 from imbench.runner.blueprints import scope
@@ -57,8 +56,6 @@ class Loader:
         entry = config.datasets[name]
         if (held := experiment.data.get(entry.base or name)) is not None:
             return held
-        if config.protocol.split.splitter:  # the user's folds stand, so no time is looked for
-            entry = entry.but(time=entry.time or NO_TIME)
         source = experiment.sources.get(entry.base or name)
         folder = experiment.user.data_folder(entry.base or name)
         targets = [
