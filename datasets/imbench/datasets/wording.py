@@ -25,9 +25,9 @@ def unknown(what: str, name: str, choices: Iterable[object]) -> str:
 def listing(items: Iterable[object], most: int | None = MOST_LISTED, last: str = "") -> str:
     """'a, b, c', or past the limit 'a, b and 5 more'. ``last`` replaces the last comma."""
     words = [str(item) for item in items]
-    comma = "; " if any(", " in word for word in words) else ", "
     if most is not None and len(words) > most + 1:
         words, last = [*words[:most], f"{len(words) - most:,} more"], " and "
+    comma = "; " if any(", " in word for word in words) else ", "
     return (last or comma).join(filter(None, [comma.join(words[:-1]), *words[-1:]]))
 
 
