@@ -302,8 +302,8 @@ def _ranking(contest: Contest) -> Iterator[str]:
         best = contest.options[pick.best]
         yield (
             f"{capital(contest.name(best))} has the best mean of {among}, with a lead of "
-            f"{_difference(contest.lead(pick.best, pick.place))}. On other data sets, such "
-            "leads have seldom held on new rows. To take it all the same, add "
+            f"{_difference(contest.lead(pick.best, pick.place))}. On other data sets, "
+            "following such leads did no better on new rows. To take it all the same, add "
             f"methods=[{best.method}] classifiers=[{best.classifier}]."
         )
     if pick.place:
