@@ -65,7 +65,8 @@ def _show(overrides: Sequence[str], config_dir: Path | None) -> int:
     from imbench.runner.config.user_folder import UserFolder
 
     config = load_experiment(overrides, UserFolder(config_dir))[0].config
-    print(yaml.safe_dump(config.model_dump(), sort_keys=False, allow_unicode=True), end="")
+    settable = config.model_dump(exclude={"built_in_metrics"})
+    print(yaml.safe_dump(settable, sort_keys=False, allow_unicode=True), end="")
     return 0
 
 
