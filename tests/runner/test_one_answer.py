@@ -165,6 +165,9 @@ def test_without_a_time_the_date_is_a_feature():
     result = benchmark(episodes(), None, ["cart"], seeds=[0], overrides=overrides, verbose=False)
     assert result.results.manifest.datasets["data"].split == "protocol"
     assert result.scores["gmean"].mean() > 0.85
+    prepared = from_table(episodes())
+    result = benchmark(prepared, None, ["cart"], seeds=[0], overrides=overrides, verbose=False)
+    assert result.results.manifest.datasets["data"].split == "protocol"
 
 
 @pytest.mark.parametrize("as_list", [False, True])

@@ -79,10 +79,12 @@ def _name_the_paper(config: dict[str, Any]) -> None:
 def _from_format_2(config: dict[str, Any], facts: Mapping[str, Any]) -> None:
     columns = built_in_columns()
     config["built_in_metrics"] = {name: columns[name] for name in METRICS_IN_FORMAT_2}
-    for entry in config["datasets"].values():
+    for name, entry in config["datasets"].items():
         # Only `compare` looked for the time and for number codes, and it recorded what it found.
         if not str((entry.get("loader") or {}).get(TARGET)).startswith("imbench."):
-            entry |= {"time": entry.get("time") or "none", "numeric": ["all"]}
+            entry["numeric"] = ["all"]
+            if facts.get(name, {}).get("split") != "time":
+                entry["time"] = entry.get("time") or "none"
     metric = config["protocol"]["metric"]
     # With this margin, the positive class is the rarer one in every fold.
     is_rare = all(2 * each["positives"] < each["negatives"] for each in facts.values())

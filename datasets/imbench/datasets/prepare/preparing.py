@@ -27,7 +27,7 @@ from imbench.datasets.prepare.features import (
     tidy,
     without_dashes,
 )
-from imbench.datasets.prepare.groups import with_found_groups, with_given_groups
+from imbench.datasets.prepare.groups import duplicate_groups, with_found_groups, with_given_groups
 from imbench.datasets.prepare.labels import guess_target, make_classes
 from imbench.datasets.prepare.roles import as_times, number_codes_of, other_clocks, time_column_of
 from imbench.datasets.prepare.screening import Origin, screen
@@ -202,6 +202,9 @@ def revise(dataset: Dataset, choices: Choices) -> Dataset:
     """
     if (n_classes := int(np.max(dataset.y)) + 1) > len(dataset.classes):
         dataset = replace(dataset, classes=tuple(range(n_classes)))
+    if dataset.time is not None and choices.time is not None and choices.time_column is None:
+        dataset = replace(dataset, time=None, ordered_by=None)
+        dataset = replace(dataset, groups=duplicate_groups(dataset))
     positive = choices.positive if len(dataset.classes) > 2 else None
     choices = replace(choices, target=None, positive=positive, time=choices.time_column, numeric=())
     if not choices.given():
