@@ -178,7 +178,9 @@ def picked(means, aucs=0.9, **masks):
     scores = np.array(means)[:, None, None] * np.ones((1, 5))
     aucs = np.reshape(aucs, (-1, 1, 1)) * np.ones_like(scores)
     names = ("useful", "keeps_rows", "preferred")
-    return pick(scores, aucs, 1 / 4, *(np.array(masks.get(n, means), dtype=bool) for n in names))
+    return pick(
+        scores, aucs, 1 / 4, *(np.array(masks.get(n, [1] * len(means)), dtype=bool) for n in names)
+    )
 
 
 def test_the_best_of_the_preferred_options_that_qualify_is_picked():

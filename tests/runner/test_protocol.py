@@ -18,14 +18,13 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from imbench.datasets import Dataset, load
-from imbench.datasets.damage import damaged
+from imbench.datasets.damage import Damage, damaged
 from imbench.methods.metrics import METRICS, Predictions
 from imbench.runner.blueprints.blueprint import Blueprint
 from imbench.runner.evaluation.evaluator import Evaluator
 from imbench.runner.evaluation.tuning import race
 from imbench.runner.planning.cells import (
     Classifier,
-    Damage,
     Method,
     Procedure,
     SplitData,

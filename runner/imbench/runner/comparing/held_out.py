@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,7 @@ class HeldOut:
     rows: np.ndarray | None
     importance: pd.Series
 
-    @property
+    @cached_property
     def pooled(self) -> Predictions:
         parts = [(p.y, p.predicted, p.score, p.probability) for p in self.folds]
         y, predicted, score, probability = map(np.concatenate, zip(*parts, strict=True))
